@@ -1,0 +1,1 @@
+"""Stan text, shipped as package data."""
