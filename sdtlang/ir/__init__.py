@@ -1,0 +1,45 @@
+"""The intermediate representation, values for its parameters, and its JSON."""
+
+from sdtlang.ir.parameters import (
+    Parameters,
+    coefficient_values,
+    effect_names,
+    group_draws,
+    inputs,
+    population_draws,
+    predict,
+)
+from sdtlang.ir.types import (
+    IR,
+    Block,
+    BlockRows,
+    Coefficient,
+    Correlation,
+    Effect,
+    Indices,
+    Predictor,
+    Rows,
+    Simplex,
+    Unknown,
+)
+
+__all__ = [
+    "IR",
+    "Block",
+    "BlockRows",
+    "Coefficient",
+    "Correlation",
+    "Effect",
+    "Indices",
+    "Parameters",
+    "Predictor",
+    "Rows",
+    "Simplex",
+    "Unknown",
+    "coefficient_values",
+    "effect_names",
+    "group_draws",
+    "inputs",
+    "population_draws",
+    "predict",
+]
