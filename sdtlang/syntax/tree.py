@@ -1,6 +1,7 @@
 """R expressions as a tree. Two nodes are equal when they read the same, wherever they stand."""
 
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 
 from sdtlang.errors import Span
 
@@ -70,3 +71,58 @@ class Parenthesised(Located):
 
 
 Node = Name | Number | String | Call | Unary | Binary | Sum | Parenthesised
+
+
+def children(node: Node) -> tuple[Node, ...]:
+    match node:
+        case Call(_, arguments):
+            return tuple(argument.value for argument in arguments)
+        case Unary(_, inner) | Parenthesised(inner):
+            return (inner,)
+        case Binary(_, left, right):
+            return left, right
+        case Sum(operands):
+            return operands
+    return ()
+
+
+def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
+    match node:
+        case Call(_, arguments):
+            changed = tuple(replace(each, value=change(each.value)) for each in arguments)
+            return replace(node, arguments=changed)
+        case Unary(_, operand):
+            return replace(node, operand=change(operand))
+        case Parenthesised(inner):
+            return replace(node, inner=change(inner))
+        case Binary(_, left, right):
+            return replace(node, left=change(left), right=change(right))
+        case Sum(operands):
+            return replace(node, operands=tuple(map(change, operands)))
+    return node
+
+
+def walk(node: Node) -> Iterator[Node]:
+    """The node and everything in it, in reading order."""
+    pending = [node]
+    while pending:
+        yield (node := pending.pop())
+        pending.extend(reversed(children(node)))
+
+
+def names(node: Node) -> list[Name]:
+    """The names used as values, repeats included; not those of functions or arguments."""
+    return [each for each in walk(node) if isinstance(each, Name)]
+
+
+def unwrap(node: Node) -> Node:
+    """The node without its enclosing parentheses."""
+    while isinstance(node, Parenthesised):
+        node = node.inner
+    return node
+
+
+def make_call(function: str, span: Span, /, *unnamed: Node, **named: Node) -> Call:
+    pairs = [*((None, value) for value in unnamed), *named.items()]
+    arguments = tuple(Argument(name, value, span=value.span) for name, value in pairs)
+    return Call(function, arguments, span=span)
