@@ -70,7 +70,7 @@ def _coding(contrasts: Any) -> dict[str, Any]:
     matrix = np.asarray(contrasts)
     if matrix.dtype.kind == "U":
         return {"function": str(matrix[0])}
-    names = getattr(contrasts, "coords", {}).get(getattr(contrasts, "dims", [None])[-1])
+    names = contrasts.indexes.get(contrasts.dims[-1]) if hasattr(contrasts, "dims") else None
     return {
         "matrix": matrix.astype(float).tolist(),
         "names": None if names is None else [str(name) for name in names.values],
