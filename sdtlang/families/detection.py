@@ -74,7 +74,7 @@ def _around(centre: Expr, gaps: Sequence[str]) -> tuple[Expr, ...]:
 def _confidence_cases(
     first: Observer, k: Expr, meta: Observer, meta_k: Expr, signal: Expr, count: int
 ) -> tuple[Case, ...]:
-    """P(answer) · P(confidence | answer), the second as the metacognitive observer would have it."""
+    """P(answer) · P(confidence | answer), the second from the metacognitive observer."""
     no = first.mass(None, k, signal) / meta.mass(None, meta_k, signal)
     yes = first.mass(k, None, signal) / meta.mass(meta_k, None, signal)
     lower, upper = meta_k + LOWER, meta_k + UPPER

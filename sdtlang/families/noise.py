@@ -18,7 +18,7 @@ class Noise:
 
 def _symmetric(cdf: Callable[[Expr], Expr], quantile: str, variance: float) -> Noise:
     def between(lower: Expr, upper: Expr, scale: Expr = ONE) -> Expr:
-        distance, half = apply("abs", (lower + upper) / 2), apply("shared", (upper - lower) / 2)
+        distance, half = apply("abs", (lower + upper) / 2), (upper - lower) / 2
         return cdf(scale * (half - distance)) - cdf(-(scale * (half + distance)))
 
     return Noise(cdf, lambda x: cdf(-x), between, lambda p: apply(quantile, p), variance)

@@ -1,0 +1,82 @@
+"""A change of variables that makes the posterior close to standard normal.
+
+The sampler moves x and z. With L the Cholesky factor of a block's covariance, Λ the information
+in one of its levels, and R·Rᵀ = I + Lᵀ·Λ·L:
+
+    coordinates = centre + factor · x
+    u = R⁻ᵀ · (R⁻¹ · Lᵀ · (pull + pull_slope · x) + spread · z),   effects = L · u
+
+That is centred where the data say much and non-centred where they say little. A poor pilot can
+slow the sampler, but cannot change the posterior.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.linalg import block_diag
+
+from sdtlang.expr import Floats
+from sdtlang.ir import Indices
+from sdtlang.optimize.covariances import Evidence
+from sdtlang.optimize.pilot import Pilot
+from sdtlang.optimize.scoring import Scoring
+
+# Levels share a bin while their posterior precisions are within this ratio.
+_BIN_RATIO = 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class Bin:
+    """Levels of one block that hold about the same information."""
+
+    block: int
+    levels: Indices
+    information: Floats
+    pulls: Floats  # level × effect × (1 + population coordinates)
+    spread: Floats  # level × effect
+
+
+@dataclass(frozen=True, eq=False)
+class Whitening:
+    centre: Floats
+    factor: Floats
+    units: Floats
+    bins: tuple[Bin, ...]
+
+
+def identity(scoring: Scoring) -> Whitening:
+    """The usual non-centred form."""
+    size, population = scoring.coordinates.size, len(scoring.coordinates.population)
+    bins = []
+    for number, block in enumerate(scoring.ir.blocks):
+        shape = len(block.levels), len(block.effects)
+        information, pulls = np.zeros((shape[1], shape[1])), np.zeros((*shape, 1 + population))
+        bins.append(Bin(number, np.arange(shape[0]), information, pulls, np.ones(shape)))
+    return Whitening(np.zeros(size), np.eye(size), scoring.units, tuple(bins))
+
+
+def whiten(pilot: Pilot) -> Whitening:
+    covariances = pilot.covariances
+    return Whitening(
+        np.concatenate([pilot.mode, covariances.mode]),
+        block_diag(pilot.factor, covariances.factor),
+        covariances.units,
+        tuple(b for number, levels in enumerate(pilot.evidence) for b in _bins(number, levels)),
+    )
+
+
+def _bins(block: int, evidence: Evidence) -> list[Bin]:
+    size = len(evidence.precision)
+    strength = np.linalg.slogdet(evidence.precision + evidence.information)[1] / size
+    count = int(np.ptp(strength) / np.log(_BIN_RATIO)) + 1
+    label = np.digitize(strength, np.linspace(strength.min(), strength.max(), count + 1)[1:-1])
+    root = np.linalg.cholesky(np.linalg.inv(evidence.precision))
+    bins = []
+    for levels in (np.flatnonzero(label == value) for value in np.unique(label)):
+        information = evidence.information[levels].mean(axis=0)
+        # What is left of each level's own precision once the bin's is taken out.
+        unmix = np.linalg.inv(np.linalg.cholesky(np.eye(size) + root.T @ information @ root))
+        own = unmix @ (np.eye(size) + root.T @ evidence.information[levels] @ root) @ unmix.T
+        spread = np.einsum("jmm->jm", own) ** -0.5
+        bins.append(Bin(block, levels, information, evidence.pulls(information)[levels], spread))
+    return bins
