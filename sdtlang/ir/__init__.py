@@ -3,6 +3,7 @@
 from sdtlang.ir.parameters import (
     Parameters,
     coefficient_values,
+    correlation_matrices,
     effect_names,
     group_draws,
     inputs,
@@ -37,6 +38,7 @@ __all__ = [
     "Simplex",
     "Unknown",
     "coefficient_values",
+    "correlation_matrices",
     "effect_names",
     "group_draws",
     "inputs",

@@ -1,6 +1,6 @@
 """Values for all of a model's parameters: their public names, and what they predict."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,6 +40,16 @@ def population_draws(ir: IR, parameters: Parameters) -> dict[str, Floats]:
             for name, (first, second) in zip(correlation.names, correlation.pairs, strict=True):
                 named[name] = matrix[:, first, second]
     return named
+
+
+def correlation_matrices(ir: IR, named: Mapping[str, Floats], draws: int) -> tuple[Floats, ...]:
+    """Each block's matrices, from correlations by name."""
+    matrices = tuple(np.tile(np.eye(len(block.effects)), (draws, 1, 1)) for block in ir.blocks)
+    for block, matrix in zip(ir.blocks, matrices, strict=True):
+        for correlation in block.correlations:
+            for name, (first, second) in zip(correlation.names, correlation.pairs, strict=True):
+                matrix[:, first, second] = matrix[:, second, first] = named[name]
+    return matrices
 
 
 def effect_names(block: Block) -> list[str]:

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from graphlib import TopologicalSorter
 from itertools import combinations
 from math import inf
 from typing import Literal
@@ -21,7 +23,7 @@ class Unknown:
     """One population-level number, under its public name. Others refer to it by position.
 
     Its prior, bounds and ordering apply to its value plus Σ weight · other over `centring`, which
-    is how brms puts an intercept's prior at the predictors' means. Those others are not centred.
+    is how brms puts an intercept's prior at the predictors' means.
     """
 
     name: str
@@ -138,6 +140,12 @@ class IR:
     likelihood: Likelihood
     categories: tuple[str, ...]  # labels of the responses, from "no" or the lowest rating upwards
     rows: Rows
+
+    @cached_property
+    def centred(self) -> list[int]:
+        """The centred unknowns, each after those that its centring reads."""
+        reads = {i: [other for other, _ in u.centring] for i, u in enumerate(self.unknowns)}
+        return [i for i in TopologicalSorter(reads).static_order() if reads[i]]
 
     def to_json(self) -> str:
         from sdtlang.ir.serialise import to_json

@@ -1,4 +1,4 @@
-"""From an IR to a plan for sampling it quickly. Each pass has a switch; none moves the posterior."""
+"""From an IR to a plan for sampling it quickly. No pass changes the posterior."""
 
 from contextlib import suppress
 from dataclasses import dataclass

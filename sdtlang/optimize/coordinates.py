@@ -100,7 +100,7 @@ class Coordinates:
         rest = np.ones(len(points))
         for i, (unknown, kind) in enumerate(zip(self.ir.unknowns, self.maps, strict=True)):
             x = points[:, self.position[i]] if i in self.position else rest
-            lower = unknown.lower if unknown.above is None else values[unknown.above]
+            lower = np.fmax(unknown.lower, -inf if unknown.above is None else values[unknown.above])
             match kind:
                 case Map.CONSTANT:
                     values[i] = unknown.constant
@@ -122,8 +122,8 @@ class Coordinates:
                     values[i], rest = rest, np.ones(len(points))
             if (prior := self.priors[i]) is not None:
                 density[i] += prior.log_kernel(values[i])
-        for i, unknown in enumerate(self.ir.unknowns):
-            for other, weight in unknown.centring:
+        for i in self.ir.centred:
+            for other, weight in self.ir.unknowns[i].centring:
                 values[i] -= weight * values[other]
         return values.T, density.T
 

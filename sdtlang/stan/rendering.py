@@ -1,0 +1,18 @@
+"""A Stan program with its data, and the way back from its draws."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from sdtlang.expr import Floats
+from sdtlang.ir import Parameters
+
+
+@dataclass(frozen=True, eq=False)
+class Rendering:
+    """`read` takes each of `variables` as draw × element, in the order of Stan's output columns."""
+
+    code: str = field(repr=False)
+    data: dict[str, Any] = field(repr=False)
+    variables: tuple[str, ...]
+    read: Callable[[Mapping[str, Floats]], Parameters] = field(repr=False)
