@@ -15,7 +15,7 @@ VERSION = 1
 
 
 def to_json(ir: IR) -> str:
-    """Expressions share their parts, so they stand once in `expressions`, and are cited by position."""
+    """Expressions share their parts, so each stands once in `expressions`, cited by position."""
     positions: dict[Expr, int] = {}
 
     def plain(value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""The program that `fit` runs. Its text depends on the shapes of the likelihood and nothing else."""
+"""The program that `fit` runs. Its text depends only on the shapes of the likelihood."""
 
 from collections.abc import Mapping
 from functools import partial
