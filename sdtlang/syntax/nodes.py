@@ -23,10 +23,11 @@ from sdtlang.syntax.tree import (
 
 # Later stages recurse over the tree, and must stay well inside Python's stack.
 MAX_NESTING = 100
+TILDES = "~∼˜～⁓∽"
 
 _LOOK_ALIKES = str.maketrans(
     dict.fromkeys("−–—‐‑", "-")
-    | dict.fromkeys("∼˜～⁓∽", "~")
+    | dict.fromkeys(TILDES, "~")
     | {"∗": "*", "×": "*", "ˆ": "^", "∣": "|", "≤": "<=", "≥": ">=", "≠": "!=", "←": "<-"}
     | {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl"}
 )

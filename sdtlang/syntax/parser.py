@@ -49,14 +49,6 @@ def parse_expression(text: str, name: str = "<expression>") -> Node:
     raise Error(f"{name} is empty, where an expression is needed")
 
 
-def parse_embedded(span: Span) -> Node:
-    """The one expression that stands in a stretch of a source, such as the inside of a string."""
-    match list(_statements(_grammar("model"), span)):
-        case [expression]:
-            return expression
-    raise Error("exactly one expression must stand here", span)
-
-
 def parse_script(region: Span) -> Iterator[Node | tuple[Span, Error]]:
     """The statements of some R code. One that cannot be read gives its extent and the reason."""
     source, start = region.source, region.start
