@@ -10,7 +10,6 @@ import numpy as np
 
 from sdtlang.expr import Floats
 from sdtlang.ir import IR
-from sdtlang.optimize.collapse import collapse
 from sdtlang.optimize.scoring import Scoring, differences, stencil
 
 _TRIES = 6
@@ -28,13 +27,15 @@ class TradeOff:
 
 
 def find_trade_off(ir: IR) -> TradeOff | None:
+    """`ir` has no group effects: the typical participant's data must identify the model."""
     observed = np.flatnonzero(ir.rows.counts.any(axis=1))
-    typical = replace(ir, blocks=(), rows=replace(ir.rows, blocks=()))
     random = np.random.default_rng(0)
     # A sample of the rows nearly always shows full rank, at a cost that does not grow with them.
-    samples = [random.choice(observed, _SAMPLE)] * (len(observed) > _SAMPLE) + [observed]
+    samples = (
+        [random.choice(observed, _SAMPLE), observed] if len(observed) > _SAMPLE else [observed]
+    )
     for rows in samples:
-        scoring = Scoring(collapse(replace(typical, rows=typical.rows.take(rows))))
+        scoring = Scoring(replace(ir, rows=ir.rows.take(rows)))
         free = _free_directions(scoring, random)
         if free is None or not len(free):
             return None

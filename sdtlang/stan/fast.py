@@ -35,7 +35,12 @@ def render_fast(plan: Plan) -> Rendering:
         priors=indent(_prior_statements(), 2),
         likelihood=indent(statements),
     )
-    return Rendering(code, data, ("value", "root", "effects"), partial(_read, plan))
+    sizes = {
+        "value": data["n_unknowns"],
+        "root": data["n_sds"] * data["widest"],
+        "effects": data["n_effects"],
+    }
+    return Rendering(code, data, sizes, partial(_read, plan))
 
 
 def _prior_statements() -> list[str]:

@@ -85,9 +85,11 @@ def render_readable(ir: IR) -> Rendering:
         likelihood=indent(_likelihood(ir, names), 2),
         correlations=indent(_correlations(ir, names)),
     )
-    variables = (*names.unknowns, *names.correlations.values(), *(b.effects for b in names.blocks))
+    sizes = dict.fromkeys([*names.unknowns, *names.correlations.values()], 1)
+    for block, own in zip(ir.blocks, names.blocks, strict=True):
+        sizes[own.effects] = len(block.levels) * len(block.effects)
     data |= {name: value for _, name, _, value in declared}
-    return Rendering(code.replace("{\n\n}", "{\n}"), data, variables, partial(_read, ir, names))
+    return Rendering(code.replace("{\n\n}", "{\n}"), data, sizes, partial(_read, ir, names))
 
 
 def _data(ir: IR, rows: Rows, names: Names) -> list[tuple[str, str, str, Any]]:

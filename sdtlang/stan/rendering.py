@@ -10,9 +10,9 @@ from sdtlang.ir import Parameters
 
 @dataclass(frozen=True, eq=False)
 class Rendering:
-    """`read` takes each of `variables` as draw × element, in the order of Stan's output columns."""
+    """`read` takes each variable in `sizes` as draw × element, in the order of Stan's output columns."""
 
     code: str = field(repr=False)
     data: dict[str, Any] = field(repr=False)
-    variables: tuple[str, ...]
+    sizes: Mapping[str, int]
     read: Callable[[Mapping[str, Floats]], Parameters] = field(repr=False)

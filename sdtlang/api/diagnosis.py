@@ -1,0 +1,89 @@
+"""Whether a run can be trusted, and if not, what to try."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from sdtlang.errors import Note
+from sdtlang.ir import IR, Parameters, population_draws
+from sdtlang.posterior.convergence import convergence
+
+LARGEST_RHAT = 1.01
+SMALLEST_ESS = 400
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    """The worst figures over coefficients, SDs and correlations, each with its parameter."""
+
+    draws: int
+    divergences: int
+    rhat: tuple[float, str]
+    ess_bulk: tuple[float, str]
+    ess_tail: tuple[float, str]
+
+    @property
+    def ess(self) -> tuple[float, str]:
+        return min(self.ess_bulk, self.ess_tail)
+
+    def cautions(self, adapt_delta: float | None) -> list[Note]:
+        found = []
+        if self.divergences:
+            careful = adapt_delta is not None and adapt_delta >= 0.99
+            sampler = "" if careful else "add `sampler(adapt_delta = 0.99)`; if they remain, "
+            found.append(
+                (
+                    f"{self.divergences} of {self.draws:,} draws diverged, so the sampler may have "
+                    "missed part of the posterior",
+                    f"{sampler}narrow the priors or drop group effects that the data cannot support",
+                )
+            )
+        if self.rhat[0] > LARGEST_RHAT:
+            far = self.rhat[0] > 1.05
+            found.append(
+                (
+                    f"the chains disagree about `{self.rhat[1]}` (R-hat {self.rhat[0]:.3f}, where "
+                    f"{LARGEST_RHAT} is the limit), so the estimates may be wrong",
+                    "give it a narrower prior or simplify its formula; then run more `warmup`"
+                    if far
+                    else self._longer,
+                )
+            )
+        if self.ess[0] < SMALLEST_ESS:
+            found.append(
+                (
+                    f"`{self.ess[1]}` has {self.ess[0]:.0f} effective draws, where {SMALLEST_ESS} "
+                    "are needed, so its mean and interval are imprecise",
+                    self._longer,
+                )
+            )
+        return [Note(message, hint=hint, warning=True) for message, hint in found]
+
+    @property
+    def _longer(self) -> str:
+        return "run longer chains: raise `draws` in `sampler(...)`, or `--draws`"
+
+    def __str__(self) -> str:
+        return (
+            f"{self.divergences} divergences, largest R-hat {self.rhat[0]:.3f}, "
+            f"smallest ESS {self.ess_bulk[0]:,.0f} (bulk) and {self.ess_tail[0]:,.0f} (tail)"
+        )
+
+
+def diagnose(ir: IR, parameters: Parameters, chains: int, divergences: int) -> Diagnosis:
+    fixed = {unknown.name for unknown in ir.unknowns if unknown.constant is not None}
+    fixed |= {ir.unknowns[s.shares[0]].name for s in ir.simplexes if len(s.shares) == 1}
+    named = {n: x for n, x in population_draws(ir, parameters).items() if n not in fixed}
+    names, draws = list(named), len(parameters)
+    if not names:
+        return Diagnosis(draws, divergences, (1.0, ""), (draws, ""), (draws, ""))
+    rhat, bulk, tail = convergence(np.array(list(named.values())).reshape(len(names), chains, -1))
+    # A figure that cannot be computed means too few draws, or chains that never moved.
+    rhat, bulk, tail = np.nan_to_num(rhat, nan=np.inf), np.nan_to_num(bulk), np.nan_to_num(tail)
+    return Diagnosis(
+        draws,
+        divergences,
+        (float(rhat.max()), names[rhat.argmax()]),
+        (float(bulk.min()), names[bulk.argmin()]),
+        (float(tail.min()), names[tail.argmin()]),
+    )

@@ -1,0 +1,56 @@
+"""A fit, with every question that can be put to it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sdtlang import posterior
+from sdtlang.api.sampling import Sampling
+from sdtlang.design import Design
+from sdtlang.errors import Note
+from sdtlang.ir import Parameters
+from sdtlang.posterior.record import Posterior
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit(Posterior):
+    """`notes` tell how the data were read. Those that are warnings are among the `cautions`."""
+
+    notes: tuple[Note, ...]
+    sampling: Sampling
+
+    summary = posterior.summary
+    sdt = posterior.sdt
+    contrast = posterior.contrast
+
+    @classmethod
+    def of(
+        cls,
+        design: Design,
+        notes: tuple[Note, ...],
+        parameters: Parameters,
+        chains: int,
+        sampling: Sampling,
+    ) -> "Fit":
+        cautions = (*(note for note in notes if note.warning), *sampling.cautions)
+        return cls(design, parameters, chains, cautions, notes, sampling)
+
+    @property
+    def remarks(self) -> list[Note]:
+        """What to know about this fit that is no cause for doubt."""
+        remarks = [note for note in self.notes if not note.warning]
+        if first := self.sampling.repeated:
+            remarks.append(Note(f"a first run had {first}, so it was repeated with more care"))
+        return remarks
+
+    def to_arviz(self) -> Any:
+        """An `InferenceData` under ArviZ 0.x, and a `DataTree` under 1.x."""
+        from sdtlang.api.labelled import to_arviz
+
+        return to_arviz(self)
+
+    def save(self, path: str | Path) -> None:
+        """Write a NetCDF file. An earlier fit there is replaced; any other file is an error."""
+        from sdtlang.api.store import save
+
+        save(self, Path(path))
