@@ -1,0 +1,24 @@
+"""A model and its data to the IR: columns, levels, codings, matrices and priors."""
+
+from sdtlang.design.builder import build
+from sdtlang.design.coding import Coding, Contrast, Levels
+from sdtlang.design.collation import lookalikes, number_label, sort_key
+from sdtlang.design.design import Design
+from sdtlang.design.series import as_factor, evaluate, yes_no
+from sdtlang.design.signals import SIGNAL_COLUMN, Signal
+
+__all__ = [
+    "SIGNAL_COLUMN",
+    "Coding",
+    "Contrast",
+    "Design",
+    "Levels",
+    "Signal",
+    "as_factor",
+    "build",
+    "evaluate",
+    "lookalikes",
+    "number_label",
+    "sort_key",
+    "yes_no",
+]

@@ -1,0 +1,121 @@
+"""Mistakes and surprises that show only once a model has met its data."""
+
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+
+from sdtlang.design.centring import redundant
+from sdtlang.design.collation import lookalikes
+from sdtlang.design.layout import Layout
+from sdtlang.design.rows import Inputs
+from sdtlang.design.signals import Signal
+from sdtlang.design.table import Table, names_in
+from sdtlang.design.unknowns import Setting, Unknowns, coefficient_name
+from sdtlang.errors import Error, Note, quote_all
+from sdtlang.expr import Floats
+from sdtlang.model.spec import MEAN, LinearFormula
+from sdtlang.syntax import deparse, quote_name
+
+
+def check_parameter_names(table: Table, layout: Layout) -> None:
+    """A built-in name such as `sigma` may be a column too, as long as no formula reads it."""
+    model = layout.model
+    mentioned = names_in(*(f.body for f in model.nonlinear), *(n for _, n in layout.reads()))
+    for formula in (*model.linear, *model.nonlinear):
+        if formula.name != MEAN and formula.name in table and formula.name in mentioned:
+            message = f"`{formula.name}` is both a column and a parameter"
+            raise Error(message, formula.span, "give the parameter another name, or the column")
+
+
+def check_priors_given(unknowns: Unknowns, setting: Setting, inputs: Inputs) -> Iterator[Note]:
+    for formula in setting.layout.formulas:
+        columns = inputs.population[formula.name].columns
+        coefficients = [unknowns[coefficient_name(formula.name, column)] for column in columns]
+        bare = [each.name for each in coefficients if each.prior is None and not each.chosen]
+        line = f"prior(normal(0, 1), nlpar = {quote_name(formula.name)})"
+        if bare and not setting.is_brms:
+            raise Error(
+                f"{quote_all(bare)} enters the model nonlinearly, so it has no default prior",
+                formula.span,
+                f"add a prior that suits its scale, such as {line}",
+            )
+        if (
+            bare
+            and setting.is_built_in(formula.name)
+            and formula.name not in ("dprime", "criterion")
+        ):
+            message = (
+                f"under `defaults(brms)` {quote_all(bare)} has a flat prior, and may drift off"
+            )
+            yield Note(message, formula.span, f"add one, such as {line}", warning=True)
+
+
+def check_rank(unknowns: Unknowns, formula: LinearFormula, inputs: Inputs) -> Iterator[Note]:
+    """Redundant columns are an error, unless the user chose proper priors for them."""
+    matrix = inputs.population[formula.name]
+    coefficients = [unknowns[coefficient_name(formula.name, column)] for column in matrix.plain]
+    free = [at for at, each in enumerate(coefficients) if each.constant is None]
+    values = matrix.where_read(matrix.values)
+    values = values if len(free) == values.shape[1] else values[:, free]
+    fixed = any(u.kind == "threshold" and u.constant is not None for u in unknowns.records.values())
+    if formula.name == MEAN and inputs.thresholds is not None and not fixed:
+        values = np.column_stack(
+            [np.ones(len(values)), inputs.thresholds.indicators[:, 1:], values]
+        )
+    extra = [free[at - values.shape[1]] for at in redundant(values)]
+    if not extra:
+        return
+    names = quote_all(matrix.plain[at].name for at in extra)
+    message = f"the data cannot tell {names} from the columns before: it is redundant"
+    if len(extra) > 1:
+        message = f"the data cannot tell {names} from the columns before: they are redundant"
+    hint = "take out a term or the intercept (`0 +`), or look for a combination with no rows"
+    if not all(coefficients[at].chosen and coefficients[at].prior for at in extra):
+        raise Error(message, formula.span, hint)
+    yield Note(message + ", so only the priors separate them", formula.span, hint, warning=True)
+
+
+def level_notes(table: Table, layout: Layout) -> Iterator[Note]:
+    for node in dict.fromkeys(node for _, node in (*layout.reads(), *layout.group_reads())):
+        column = table.column(node)
+        for alike in lookalikes(column.vector.seen)[:3] if column.vector.has_levels else ():
+            message = (
+                f"the levels {quote_all(alike)} of `{column.name}` differ only in case or spacing, "
+                "and are fitted apart"
+            )
+            hint = f"to join them, add {deparse(node)} = tolower(trimws({deparse(node)}))"
+            yield Note(message, node.span, hint, warning=True)
+
+
+def group_notes(layout: Layout, inputs: Inputs) -> Iterator[Note]:
+    for group in inputs.groups:
+        name, members = group.grouping.name, group.grouping.members
+        if sum(len(placement.levels) for placement in group.placements) < 2:
+            message = f"`{name}` has only one level, so the data say nothing of its variation"
+            yield Note(message, members[0].term.span, "take this term out", warning=True)
+        # Copies of `spacing` count as one formula, and `||` asks for no correlations.
+        joinable = [
+            m for m in members if m.term.correlated and m.formula.name not in layout.gaps[1:]
+        ]
+        apart = [m for m in joinable if m.bundle != joinable[0].bundle]
+        for member in [m for m in apart if m.formula.name != joinable[0].formula.name][:1]:
+            yield Note(
+                f"the effects of `{name}` in different formulas are not correlated",
+                member.term.span,
+                f"to correlate them, give each term the same label, as in (1 |s| {name})",
+            )
+
+
+def direction_notes(
+    table: Table, layout: Layout, signal: Signal, covariates: Mapping[str, Floats]
+) -> Iterator[Note]:
+    """A factor's default coding follows the alphabet, which may put the signal first."""
+    for name, node in layout.covariates.items():
+        values, is_factor = covariates[name], table.column(node).vector.has_levels
+        if is_factor and values[signal.is_signal].max() < values[~signal.is_signal].min():
+            yield Note(
+                f"`{name}` is coded lower on signal trials, so a parameter that multiplies it is −d′",
+                node.span,
+                "reverse its levels or its `contrasts()`; the SDT table has the right sign either way",
+                warning=True,
+            )

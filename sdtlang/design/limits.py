@@ -1,0 +1,26 @@
+"""How large a design may be. Each limit is checked before the memory is taken."""
+
+from sdtlang.errors import Error, Span
+
+MAX_COLUMNS = 1000
+MAX_CELLS = 200_000_000
+MAX_CATEGORIES = 101
+
+
+def check_columns(columns: int, span: Span) -> None:
+    if columns > MAX_COLUMNS:
+        raise Error(
+            f"this makes {columns:,} columns, and the limit is {MAX_COLUMNS:,}",
+            span,
+            "a factor with many levels belongs in a group term, as in (1 | id)",
+        )
+
+
+def check_cells(rows: int, columns: int, span: Span) -> None:
+    if rows * columns > MAX_CELLS:
+        raise Error(
+            f"this design has {rows:,} rows by {columns:,} columns, "
+            f"and the limit is {MAX_CELLS:,} cells",
+            span,
+            "count identical trials, and give the counts with `trials()` or `weights()`",
+        )
