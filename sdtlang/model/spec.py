@@ -168,6 +168,8 @@ class Model:
     priors: tuple[PriorStatement, ...] = ()
     brms_defaults: bool = False
     sampler: Sampler = Sampler()
+    # From `options(contrasts = ...)`: for unordered and for ordered factors with no coding.
+    default_contrasts: tuple[Node, Node] | None = None
 
     @property
     def span(self) -> Span:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from sdtlang.errors import Error, Source, Span, suggest
 from sdtlang.model import formulas, likelihoods
-from sdtlang.model.literals import choice
+from sdtlang.model.literals import choice, word
 from sdtlang.model.parts import Formula, Part, Splitter, is_call
 from sdtlang.model.priors import PRIOR_FUNCTIONS, check_distinct, prior_statements
 from sdtlang.model.refusals import refuse_known
@@ -15,7 +15,7 @@ from sdtlang.syntax import deparse, match_arguments, parse_statements, walk
 from sdtlang.syntax.pipes import unpipe
 from sdtlang.syntax.tree import Argument, Binary, Call, Name, Node, String, Unary, map_children
 
-_ONCE = ("family", "signal", "defaults", "sampler")
+_ONCE = ("family", "signal", "defaults", "sampler", "options")
 _STATEMENTS = (*_ONCE, "filter", "bf", "lf", "nlf", "brm", *PRIOR_FUNCTIONS)
 
 
@@ -24,13 +24,18 @@ def parse(text: str, name: str = "<model>") -> Model:
     if not isinstance(text, str):
         raise Error(f"a model's text must be a string, not a {type(text).__name__}")
     statements = parse_statements(text, name)
-    parts = _parts(statements)
+    if not statements:
+        raise _no_formula(Span(Source(name, ""), 0, 0))
+    return assemble(_parts(statements))
+
+
+def assemble(parts: list[Part]) -> Model:
+    """The model that some statements describe, after compound calls have been split."""
     steps = _steps(parts)
     once = _single_statements(parts)
     written = [part for part in parts if isinstance(part, Formula)]
     if not written:
-        span = statements[0].span if statements else Span(Source(name, ""), 0, 0)
-        raise Error("the model has no formula", span, "add one, such as `say_old ~ sdt(old)`")
+        raise _no_formula(parts[0].span)
     calls = [part for part in parts if isinstance(part, Call) and part.function in PRIOR_FUNCTIONS]
     priors = [prior for call in calls for prior in prior_statements(call)]
     check_distinct(priors)
@@ -40,7 +45,21 @@ def parse(text: str, name: str = "<model>") -> Model:
         priors=tuple(priors),
         brms_defaults="defaults" in once and _only_brms(once["defaults"]),
         sampler=sampler(once["sampler"]) if "sampler" in once else Sampler(),
+        default_contrasts=default_contrasts(once["options"]) if "options" in once else None,
     )
+
+
+def _no_formula(span: Span) -> Error:
+    return Error("the model has no formula", span, "add one, such as `say_old ~ sdt(old)`")
+
+
+def default_contrasts(options: Call) -> tuple[Node, Node]:
+    match match_arguments(options, ["...", "contrasts"]).get("contrasts"):
+        case Call("c", [unordered, ordered]):
+            first, second = (Name(word(x.value), span=x.span) for x in (unordered, ordered))
+            return first, second
+    hint = 'write `options(contrasts = c("contr.sum", "contr.poly"))`'
+    raise Error("`options()` sets two codings: unordered, then ordered", options.span, hint)
 
 
 def _parts(statements: tuple[Node, ...]) -> list[Part]:
