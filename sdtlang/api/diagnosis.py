@@ -30,12 +30,12 @@ class Diagnosis:
         found = []
         if self.divergences:
             careful = adapt_delta is not None and adapt_delta >= 0.99
-            sampler = "" if careful else "add `sampler(adapt_delta = 0.99)`; if they remain, "
+            sampler = "" if careful else "try `sampler(adapt_delta = 0.99)`; if they stay, "
             found.append(
                 (
                     f"{self.divergences} of {self.draws:,} draws diverged, so the sampler may have "
                     "missed part of the posterior",
-                    f"{sampler}narrow the priors or drop group effects that the data cannot support",
+                    f"{sampler}narrow the priors or drop weakly supported group effects",
                 )
             )
         if self.rhat[0] > LARGEST_RHAT:

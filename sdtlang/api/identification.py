@@ -76,9 +76,9 @@ def _unanimous(cells: IR) -> list[Note]:
             f"in {extreme.sum()} of {len(counts)} conditions every response is the same, so the "
             f"data bound {quote_all(u.name for u in unbounded)}, and any d′ that rests on those "
             "conditions, from one side only",
-            hint="a flat prior leaves the other side open: give a proper one, or drop `defaults(brms)`"
+            hint="a flat prior leaves the other side open: give one, or drop `defaults(brms)`"
             if flat
-            else "the other end of the interval comes from the prior: report the bound, not the mean",
+            else "the other end comes from the prior: report the bound, not the mean",
             warning=True,
         )
     ]
@@ -92,7 +92,7 @@ def _single_trials(ir: IR) -> list[Note]:
         Note(
             f"no level of `{block.group}` has more than one trial, so only the priors identify its "
             "SD, and d′ and the criterion scale with that SD",
-            hint=f"drop the term for `{block.group}`, or check that its labels repeat as they should",
+            hint=f"drop the term for `{block.group}`, or check that its labels repeat",
             warning=True,
         )
         for block, rows in zip(ir.blocks, ir.rows.blocks, strict=True)

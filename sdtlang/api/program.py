@@ -78,6 +78,5 @@ def compile(model: ModelSource, data: Data) -> Program:
 
 
 def checked_design(model: ModelSource, data: Data) -> tuple[Design, tuple[Note, ...]]:
-    parsed, frame = read_model(model), read(data)
-    design = build(parsed, frame)
-    return design, (*frame.attrs.get("notes", ()), *design.notes, *check_identification(design))
+    design = build(read_model(model), read(data))
+    return design, (*design.notes, *check_identification(design))

@@ -10,6 +10,7 @@ from sdtlang.design import Design
 from sdtlang.errors import Note
 from sdtlang.ir import Parameters
 from sdtlang.posterior.record import Posterior
+from sdtlang.report.description import overview
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -42,6 +43,20 @@ class Fit(Posterior):
         if first := self.sampling.repeated:
             remarks.append(Note(f"a first run had {first}, so it was repeated with more care"))
         return remarks
+
+    @property
+    def verdict(self) -> str:
+        """Whether the sampler can be trusted, in a sentence or two."""
+        sampling = self.sampling
+        if sampling.request and sampling.request.approximate:
+            return "Approximate: no sampler ran, and these numbers are not for reporting."
+        run = f"{self.chains} chains of {len(self.parameters) // self.chains:,} draws"
+        run += f", seed {sampling.settings.seed}" if sampling.settings else ""
+        trust = "CANNOT be trusted: see the warnings" if sampling.cautions else "can be trusted"
+        return f"The sampler {trust}. {run}: {sampling.diagnosis}."
+
+    def __repr__(self) -> str:
+        return "\n".join([*overview(self.design), self.verdict])
 
     def to_arviz(self) -> Any:
         """An `InferenceData` under ArviZ 0.x, and a `DataTree` under 1.x."""

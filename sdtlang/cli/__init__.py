@@ -1,11 +1,14 @@
 """The `sdtlang` command. Its modules import the pipeline only when a command runs."""
 
 import argparse
+import os
+import signal
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
-from sdtlang.errors import Error
+from sdtlang.errors import Error, SdtWarning
 
 if TYPE_CHECKING:
     Commands: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]
@@ -19,15 +22,33 @@ def main(arguments: Sequence[str] | None = None) -> int:
         prog="sdtlang", description="Bayesian signal detection theory, from a formula."
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name in ("fitting", "answers", "figures", "classical", "porting", "studies", "toolchain"):
+    for name in (
+        "fitting",
+        "checking",
+        "answers",
+        "figures",
+        "classical",
+        "porting",
+        "studies",
+        "toolchain",
+    ):
         if find_spec(f"sdtlang.cli.{name}"):
             import_module(f"sdtlang.cli.{name}").register(commands)
     options = parser.parse_args(arguments)
+    # An exception, unlike the default, lets a half-written file be removed.
+    previous = signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
     try:
-        return options.run(options) or 0
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", SdtWarning)  # commands print these with their tables
+            return options.run(options) or 0
     except Error as error:
         print(error, file=sys.stderr)
         return 2
     except KeyboardInterrupt:
         print("interrupted", file=sys.stderr)
         return 130
+    except BrokenPipeError:  # the reader, such as `head`, has all that it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    finally:
+        signal.signal(signal.SIGTERM, previous)

@@ -10,7 +10,7 @@ from sdtlang.ir import Parameters
 
 @dataclass(frozen=True, eq=False)
 class Rendering:
-    """`read` takes each variable in `sizes` as draw × element, in the order of Stan's output columns."""
+    """`read` takes each variable in `sizes` as draw × element, in Stan's order."""
 
     code: str = field(repr=False)
     data: dict[str, Any] = field(repr=False)

@@ -1,0 +1,1 @@
+"""Example models and their simulated data, shipped as package data."""
