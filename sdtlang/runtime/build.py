@@ -43,7 +43,8 @@ def find_or_build(
 
 
 def _entry(code: str, tools: Toolchain, optimise: bool) -> Path:
-    recipe = (code, tools, _STANC_FLAGS, compiler.flags(optimise=optimise), platform.machine())
+    flags = compiler.flags(tools, optimise=optimise)
+    recipe = (code, tools.cmdstan, tools.version, _STANC_FLAGS, flags, platform.machine())
     return cache_directory() / "programs" / hashlib.sha256(repr(recipe).encode()).hexdigest()[:24]
 
 
@@ -76,9 +77,8 @@ def _checksum(path: Path) -> bytes:
 
 def _translate(code: str, flags: tuple[str, ...], tools: Toolchain, scratch: Workspace) -> str:
     (scratch.folder / "program.stan").write_text(code, encoding="utf-8")
-    # Flags that print a program in place of C++ would send it to the file named by --o.
     finished = scratch.run([tools.stanc, *flags, "program.stan"])
-    if "No space left" in finished.output:
+    if finished.ran_out_of_space:
         raise disk_full(scratch.folder.parent)
     if finished.status:
         raise Error(f"Stan rejected the program:\n{finished.output.strip()}")
@@ -87,7 +87,9 @@ def _translate(code: str, flags: tuple[str, ...], tools: Toolchain, scratch: Wor
 
 def _build(code: str, tools: Toolchain, optimise: bool, scratch: Workspace) -> Path:
     _translate(code, (*_STANC_FLAGS, "--o=program.cpp"), tools, scratch)
-    _run(compiler.compile_command(tools, "program.cpp", "program.o", optimise), tools, scratch)
+    cpp = (scratch.folder / "program.cpp").read_text(encoding="utf-8")
+    flags = (*compiler.flags(tools, optimise=optimise), *compiler.header_flags(tools, cpp))
+    _run(compiler.compile_command(tools, "program.cpp", "program.o", *flags), tools, scratch)
     main = compiler.prebuilt_main(tools) or _own_main(tools)
     _run(compiler.link_command(tools, ["program.o", main], "program"), tools, scratch)
     return scratch.folder / "program"
@@ -97,7 +99,8 @@ def _own_main(tools: Toolchain) -> Path:
     source = tools.cmdstan / "src/cmdstan/main.cpp"
 
     def make(scratch: Workspace) -> Path:
-        _run(compiler.compile_command(tools, source, "main.o", optimise=True), tools, scratch)
+        flags = compiler.flags(tools, optimise=True)
+        _run(compiler.compile_command(tools, source, "main.o", *flags), tools, scratch)
         return scratch.folder / "main.o"
 
     path = _entry(str(source), tools, optimise=True).with_suffix(".o")
@@ -110,12 +113,12 @@ def _run(command: Command, tools: Toolchain, scratch: Workspace) -> None:
     if not finished.status:
         return
     output = finished.output.strip()
-    if any(sign in output for sign in ("No space left", "quota exceeded", "File size limit")):
+    if finished.ran_out_of_space:
         raise disk_full(cache_directory(), CACHE_HINT)
     if finished.status == -signal.SIGKILL or "Killed" in output or "memory" in output[-200:]:
         raise Error(
             "the C++ compiler was stopped, most likely for lack of memory",
-            hint="a build needs about 3 GB; close other programs and try again",
+            hint="a build needs about 2 GB; close other programs and try again",
         )
     errors = [line[:300] for line in output.splitlines() if "error" in line]
     raise Error(

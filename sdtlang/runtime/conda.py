@@ -4,16 +4,16 @@ A conda prefix cannot be moved, so it cannot be published by a rename. A receipt
 says that it is complete, and records the sizes of its files so that damage shows.
 """
 
+import json
 import os
 import shutil
 import sys
-from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
 from sdtlang.errors import Error
 from sdtlang.runtime.files import CACHE_HINT, cache_directory, disk_full, locked, replacing
-from sdtlang.runtime.processes import workspace
+from sdtlang.runtime.processes import Command, workspace
 
 VERSION = "2.39.0"
 SIZE = "about 210 MB to download, 1 GB on disk"
@@ -30,9 +30,13 @@ def installation_allowed() -> bool:
 
 def is_intact(*, thorough: bool) -> bool:
     """Whether the files that programs need to run are as installed; if `thorough`, all files."""
-    with suppress(OSError, ValueError):
-        to_run, to_build = _receipt().read_text().splitlines()
-        return to_run == _files_to_run() and (not thorough or to_build == _files_to_build())
+    with suppress(OSError, ValueError, AttributeError), _receipt().open() as receipt:
+        if thorough:
+            receipt.readline()
+        sizes = json.loads(receipt.readline()).items()
+        # The receipt holds whole paths, so a moved or copied prefix counts as damaged.
+        here = f"{prefix()}/"
+        return all(file.startswith(here) and os.stat(file).st_size == size for file, size in sizes)
     return False
 
 
@@ -51,9 +55,10 @@ def ensure_installed(*, thorough: bool) -> Path:
 
 
 def _install() -> None:
+    channel = os.environ.get("SDTLANG_CHANNEL") or "conda-forge"
     doing = "Repairing" if prefix().exists() else "Installing"
     print(
-        f"{doing} CmdStan {VERSION} and a C++ compiler from conda-forge in {prefix()} ({SIZE}). "
+        f"{doing} CmdStan {VERSION} and a C++ compiler from {channel} in {prefix()} ({SIZE}). "
         "SDTLANG_NO_INSTALL=1 forbids this.",
         file=sys.stderr,
         flush=True,
@@ -63,50 +68,38 @@ def _install() -> None:
     if shutil.disk_usage(cache_directory()).free < ROOM_NEEDED:
         raise disk_full(prefix(), CACHE_HINT)
     try:
-        _download()
-        with replacing(_receipt()) as receipt:
-            receipt.write_text(f"{_files_to_run()}\n{_files_to_build()}\n")
+        prefix().mkdir(exist_ok=True)
+        _download(channel)
+        _write_receipt()
     except BaseException:
         shutil.rmtree(prefix(), ignore_errors=True)
         raise
 
 
-def _download() -> None:
+def _download(channel: str) -> None:
     program = Path(__file__).with_name("download.py")
     # Installed files are hard links into the unpacked packages, so damage would reach a kept copy.
-    with workspace(cache_directory(), CACHE_HINT) as scratch:
-        command = [sys.executable, "-P", program, prefix(), scratch.folder, f"cmdstan =={VERSION}"]
-        finished = scratch.run(command, {"PYTHONUTF8": "1"})
-    if "No space left" in finished.output:
+    with workspace(prefix(), CACHE_HINT) as scratch:
+        arguments: Command = [prefix(), scratch.folder, channel, f"cmdstan =={VERSION}"]
+        finished = scratch.run([sys.executable, "-P", program, *arguments], {"PYTHONUTF8": "1"})
+    if finished.ran_out_of_space:
         raise disk_full(prefix(), CACHE_HINT)
     if finished.status:
         raise Error(
-            f"CmdStan could not be installed from conda-forge: {finished.output.strip()}",
+            f"CmdStan could not be installed from {channel}: {finished.output.strip()}",
             hint="check the connection and run `sdtlang setup`, or set CMDSTAN to your own CmdStan",
         )
 
 
 def _receipt() -> Path:
-    return prefix() / "receipt"
+    return prefix() / "receipt.jsonl"
 
 
-def _files_to_run() -> str:
-    stan = prefix() / "bin/cmdstan"
-    compilers = prefix().glob("bin/*++")
-    return _tally([stan / "makefile", stan / "bin/stanc", *compilers, *prefix().glob("lib/lib*")])
-
-
-def _files_to_build() -> str:
-    return _tally(
-        os.path.join(folder, name)
-        for folder, _, names in os.walk(prefix())
-        if folder != str(prefix())
-        for name in names
-        # File browsers leave hidden files behind.
-        if not name.startswith(".")
-    )
-
-
-def _tally(files: Iterable[str | Path]) -> str:
-    sizes = [os.lstat(file).st_size for file in files]
-    return f"{len(sizes)} files, {sum(sizes)} bytes"
+def _write_receipt() -> None:
+    """Two lines of sizes: of the files that finding and running programs needs, and of all."""
+    to_run = ("bin/*++", "bin/cmdstan/makefile", "bin/cmdstan/bin/stanc", "lib/lib*")
+    with replacing(_receipt()) as draft, draft.open("w") as receipt:
+        for patterns in (to_run, ["*/**/*"]):
+            files = [file for pattern in patterns for file in prefix().glob(pattern)]
+            sizes = {str(file): file.stat().st_size for file in files if file.is_file()}
+            print(json.dumps(sizes), file=receipt)

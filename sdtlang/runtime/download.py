@@ -1,4 +1,4 @@
-"""Install conda packages: `python download.py PREFIX PACKAGE_CACHE SPEC...`.
+"""Install conda packages: `python download.py PREFIX PACKAGE_CACHE CHANNEL SPEC`.
 
 This is a program of its own so that an interrupt can stop it at once, threads and all.
 """
@@ -11,10 +11,10 @@ from pathlib import Path
 import rattler
 
 
-async def install(prefix: Path, packages: Path, specs: list[str]) -> None:
+async def install(prefix: Path, packages: Path, channel: str, spec: str) -> None:
     records = await rattler.solve(
-        ["conda-forge"],
-        specs,
+        [channel],
+        [spec],
         gateway=rattler.Gateway(cache_dir=packages / "index"),
         virtual_packages=rattler.VirtualPackage.detect(),
     )
@@ -24,7 +24,7 @@ async def install(prefix: Path, packages: Path, specs: list[str]) -> None:
 if __name__ == "__main__":
     status = 0
     try:
-        asyncio.run(install(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3:]))
+        asyncio.run(install(Path(sys.argv[1]), Path(sys.argv[2]), sys.argv[3], sys.argv[4]))
     except Exception as error:
         print(error, flush=True)
         status = 1

@@ -26,12 +26,23 @@ class Output:
 
     header: list[str]
     rows: list[bytes]
+    warmup: int = 0
 
     @classmethod
     def read(cls, path: Path) -> "Output":
+        lines: list[bytes] = []
+        warmup = 0
         # What follows the last line break was cut short.
-        lines = [line for line in path.read_bytes().split(b"\n")[:-1] if line[:1] not in b"#"]
-        return cls(lines[0].decode().split(",") if lines else [], lines[1:])
+        for line in map(bytes.strip, path.read_bytes().split(b"\n")[:-1]):
+            if line.startswith(b"# Adaptation terminated"):
+                warmup = max(0, len(lines) - 1)
+            elif line and not line.startswith(b"#"):
+                lines.append(line)
+        return cls(lines[0].decode().split(",") if lines else [], lines[1:], warmup)
+
+    def after_warmup(self) -> "Output":
+        """Without the rows that `save_warmup` adds."""
+        return Output(self.header, self.rows[self.warmup :])
 
     @property
     def names(self) -> list[str]:

@@ -24,7 +24,7 @@ _START_HINT = (
 def failure(subject: str, finished: Finished, folder: Path) -> Error:
     """The error for a process that failed. `subject` is, for example, "chain 2"."""
     output = finished.output
-    if finished.status == -signal.SIGXFSZ or re.search("No space left|quota exceeded", output):
+    if finished.ran_out_of_space:
         return disk_full(folder.parent, TEMPORARY_HINT)
     if finished.status == -signal.SIGKILL or "bad_alloc" in output:
         return Error(

@@ -46,22 +46,33 @@ def disk_full(place: str | os.PathLike[str], hint: str | None = None) -> Error:
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """An empty file beside `path`, with its suffix, that takes its place if the block succeeds."""
     target = Path(os.path.realpath(path))
+    with writing(path), _draft(target) as draft:
+        yield draft
+        with draft.open("rb+") as written:
+            os.fsync(written)
+        if target.exists():
+            shutil.copymode(target, draft)
+        draft.replace(target)
+
+
+def check_writable(path: str | os.PathLike[str]) -> None:
+    """Raise now the error that `replacing` would raise after the work is done."""
+    with writing(path), _draft(Path(os.path.realpath(path))):
+        pass
+
+
+@contextmanager
+def _draft(target: Path) -> Iterator[Path]:
+    # A rename would put a plain file in the place of a device, such as /dev/null.
+    if target.exists() and not target.is_file():
+        raise Error(f"cannot write `{target}`: it is a folder or a device", hint="name a file")
     draft = target.parent / f".partial-{os.urandom(6).hex()}{target.suffix}"
-    with writing(path):
-        # A rename would put a plain file in the place of a device, such as /dev/null.
-        if target.exists() and not target.is_file():
-            raise Error(f"cannot write `{path}`: it is a folder or a device", hint="name a file")
-        try:
-            draft.touch()
-            yield draft
-            with draft.open("rb+") as written:
-                os.fsync(written)
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-        finally:
-            with suppress(OSError):
-                draft.unlink()
+    try:
+        draft.touch()
+        yield draft
+    finally:
+        with suppress(OSError):
+            draft.unlink()
 
 
 @contextmanager

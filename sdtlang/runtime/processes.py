@@ -38,6 +38,12 @@ class Finished:
     output: str
     cpu_seconds: float
 
+    @property
+    def ran_out_of_space(self) -> bool:
+        signs = ("No space left", "quota exceeded", "File size limit", "File too large")
+        said = any(sign in self.output for sign in signs)
+        return self.status == -signal.SIGXFSZ or (self.status != 0 and said)
+
 
 @dataclass(frozen=True)
 class _Running:

@@ -61,7 +61,7 @@ def sample(
     """Sample a program. `inits` holds each chain's starting values, or is empty for random ones."""
     shown = progress and is_watched()
     program, built = find_or_build(
-        code, optimise=optimise, before_build=announce_build if shown else lambda: None
+        code, optimise=optimise, before_build=announce_build if progress else lambda: None
     )
     iterations = settings.warmup + settings.draws
     bar = progress_bar(settings.chains, iterations) if shown else nullcontext()

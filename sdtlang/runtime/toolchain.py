@@ -77,11 +77,12 @@ def inspect(folder: Path) -> Toolchain:
     if _numbers(version) < _OLDEST:
         needed = ".".join(map(str, _OLDEST))
         raise Error(f"`{folder}` is CmdStan {version}", hint=f"install {needed} or later")
-    prefix = folder.parent.parent if (folder.parent.parent / "conda-meta").is_dir() else None
-    found = Toolchain(folder, version, prefix if folder.parent.name == "bin" else None, Path())
+    is_package = folder.parent.name == "bin" and (folder.parent.parent / "conda-meta").is_dir()
+    prefix = folder.parent.parent if is_package else None
+    found = Toolchain(folder, version, prefix, _compiler(prefix))
     if not (os.access(found.stanc, os.X_OK) and any(found.tbb.glob("libtbb.*"))):
         raise Error(f"the CmdStan in `{folder}` is not built", hint="run `make build` there")
-    return Toolchain(folder, version, found.prefix, _compiler(found.prefix))
+    return found
 
 
 def conda_compiler_name() -> str:
@@ -108,7 +109,8 @@ def _compiler(prefix: Path | None) -> Path:
     name = str(prefix / "bin" / conda_compiler_name()) if prefix else os.environ.get("CXX") or "c++"
     if found := shutil.which(name):
         return Path(found).absolute()
-    raise Error(f"there is no C++ compiler `{name}`", hint="install one, or name one in CXX")
+    hint = "reinstall conda-forge's cmdstan there" if prefix else "install one, or name one in CXX"
+    raise Error(f"there is no C++ compiler `{name}`", hint=hint)
 
 
 def _numbers(version: str | Path) -> tuple[int, ...]:

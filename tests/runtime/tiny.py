@@ -16,10 +16,9 @@ transformed parameters {
 model {
   if (wall == 1) reject("the wall was hit");
   if (wall == 2) target += negative_infinity();
-  if (wall == 3) target += sqrt(scale - scale);
-  if (wall != 4) target += -0.5 * dot_self(x - centre);
-  if (wall != 4) target += -scale;
-  if (wall == 4) target += -log(scale);
+  if (wall == 3) target += cbrt(scale - scale);
+  target += -0.5 * dot_self(x - centre);
+  scale ~ exponential(1);
 }
 generated quantities {
   vector[N] echo = centre;
