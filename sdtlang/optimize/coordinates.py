@@ -113,7 +113,7 @@ class Coordinates:
                 case Map.BETWEEN:
                     values[i], density[i] = _between(x, lower, unknown.upper)
                 case Map.SD:
-                    growth, density[i] = _sd_growth(x)
+                    growth, density[i] = sd_growth(x)
                     values[i] = lower + units[i] * growth
                 case Map.SHARE:
                     values[i], density[i] = _between(x, 0.0, rest)
@@ -156,7 +156,7 @@ def _between(x: Floats, lower: Floats | float, upper: Floats | float) -> tuple[F
     return lower + width * expit(x), np.log(width) + log_expit(x) + log_expit(-x)
 
 
-def _sd_growth(x: Floats) -> tuple[Floats, Floats]:
+def sd_growth(x: Floats) -> tuple[Floats, Floats]:
     """2·Φ(x)·exp(x/2), and the log of its slope."""
     log_cdf = log_ndtr(x)
     log_growth = log(2) + log_cdf + x / 2

@@ -6,10 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from sdtlang.expr import Floats
+from sdtlang.ir import Indices
 from sdtlang.optimize.coordinates import Coordinates, Map
 from sdtlang.optimize.scoring import differences, stencil
 
 _STEP = 1e-3
+# Levels share a bin while their posterior precisions are within this ratio.
+_BIN_RATIO = 3.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +23,15 @@ class Evidence:
     precision: Floats  # of the prior under which the rest were found
     effects: Floats  # level × effect, at the mode
     response: Floats  # their change with each whitened population coordinate
+
+    @cached_property
+    def bins(self) -> list[tuple[Indices, Floats]]:
+        """Levels that hold about the same information, with its mean."""
+        strength = np.linalg.slogdet(self.precision + self.information)[1] / len(self.precision)
+        count = int(np.ptp(strength) / np.log(_BIN_RATIO)) + 1
+        label = np.digitize(strength, np.linspace(strength.min(), strength.max(), count + 1)[1:-1])
+        members = [np.flatnonzero(label == value) for value in np.unique(label)]
+        return [(levels, self.information[levels].mean(axis=0)) for levels in members]
 
     def pulls(self, information: Floats) -> Floats:
         """Posterior precision times the effects, then times each column of their response."""
@@ -44,7 +56,7 @@ class Covariances:
 
     @cached_property
     def precisions(self) -> list[Floats]:
-        return [np.linalg.inv(stack[0]) for stack in self._at(self.mode[None])[0]]
+        return [np.linalg.inv(stack[0]) for stack in self.at(self.mode[None])[0]]
 
     def step(self, evidence: tuple[Evidence, ...]) -> tuple["Covariances", float]:
         """One scoring step, and its length in posterior SDs.
@@ -54,7 +66,7 @@ class Covariances:
         if not self.mode.size:
             return self, 0.0
         steps = np.full(len(self.mode), _STEP)
-        stacks, density = self._at(stencil(self.mode, steps))
+        stacks, density = self.at(stencil(self.mode, steps))
         slope, bend = differences(density, steps)
         information = np.zeros((len(steps), len(steps)))
         for stack, levels in zip(stacks, evidence, strict=True):
@@ -86,7 +98,7 @@ class Covariances:
                 units[i], mode[at] = max(excess, self.least_sd[i]), 0.0
         return replace(self, units=units, mode=mode, factor=factor)
 
-    def _at(self, points: Floats) -> tuple[list[Floats], Floats]:
+    def at(self, points: Floats) -> tuple[list[Floats], Floats]:
         """Each block's covariance at each point, and the log prior."""
         values, density = self.coordinates.unknowns(self._padded(points), self.units)
         factors, correlation_density = self.coordinates.correlation_factors(self._padded(points))

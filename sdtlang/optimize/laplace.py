@@ -4,13 +4,13 @@ import numpy as np
 
 from sdtlang.ir import Parameters
 from sdtlang.optimize.pilot import Pilot
-from sdtlang.optimize.whitening import whiten
+from sdtlang.optimize.whitening import STRIDE, whiten
 
 
 def laplace_draws(pilot: Pilot, count: int, random: np.random.Generator) -> Parameters:
     """The whitening's map, applied to standard normal draws with no correction by the sampler."""
     coordinates, whitening = pilot.covariances.coordinates, whiten(pilot)
-    x = random.standard_normal((count, coordinates.size))
+    x = random.standard_normal((count, coordinates.size)) / STRIDE
     points = whitening.centre + x @ whitening.factor.T
     unknowns, _ = coordinates.unknowns(points, whitening.units)
     roots, _ = coordinates.correlation_factors(points)

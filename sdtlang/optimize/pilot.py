@@ -1,20 +1,22 @@
 """A rough, quick fit: Fisher scoring on the effects, in turn with scoring on their covariances."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import pairwise
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
+from threadpoolctl import ThreadpoolController
 
 from sdtlang.expr import Floats
 from sdtlang.optimize.covariances import Covariances, Evidence
+from sdtlang.optimize.particles import refine
 from sdtlang.optimize.scoring import Scoring, differences, stencil
 from sdtlang.optimize.terms import block_starts
 
 _ROUNDS = 40
-_SETTLED = 0.1  # in posterior SDs
+_SETTLED = 0.2  # in posterior SDs
 # A hundredth of one trial's information, which keeps a flat direction finite.
 _LEAST_PRECISION = 0.01
 
@@ -35,11 +37,17 @@ class Pilot:
 
 
 def run_pilot(scoring: Scoring) -> Pilot:
-    with np.errstate(all="ignore"):
+    # Threads only slow matrices this small, and would make the rounding depend on their number.
+    with np.errstate(all="ignore"), _thread_pools().limit(limits=1):
         try:
             return _iterate(scoring)
         except np.linalg.LinAlgError as error:
             raise PilotFailed from error
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 def _iterate(scoring: Scoring) -> Pilot:
@@ -50,15 +58,14 @@ def _iterate(scoring: Scoring) -> Pilot:
     for _ in range(_ROUNDS):
         posterior = _Posterior(scoring, covariances.precisions)
         mode, effects, factor, evidence, distance = posterior.step(mode, effects)
-        fitted = Pilot(mode, factor, evidence, covariances, np.empty(0))
-        updated, moved = covariances.step(evidence)
+        covariances, moved = covariances.step(evidence)
+        if not all(np.isfinite(x).all() for x in (mode, effects, factor, covariances.factor)):
+            raise PilotFailed
         if max(distance, moved) < _SETTLED:
             break
-        covariances = updated
-    if not all(np.isfinite(x).all() for x in (mode, effects, factor, updated.factor)):
-        raise PilotFailed
+    covariances = refine(covariances, evidence)
     terms = np.concatenate([scoring.population(mode[None])[0][0], effects])
-    return Pilot(mode, fitted.factor, evidence, updated, scoring.log_probabilities(terms))
+    return Pilot(mode, factor, evidence, covariances, scoring.log_probabilities(terms))
 
 
 def feasible_start(scoring: Scoring) -> Floats:

@@ -21,8 +21,8 @@ from sdtlang.optimize.covariances import Evidence
 from sdtlang.optimize.pilot import Pilot
 from sdtlang.optimize.scoring import Scoring
 
-# Levels share a bin while their posterior precisions are within this ratio.
-_BIN_RATIO = 3.0
+# The many group effects set the step size, so the few coordinates can take longer strides for free.
+STRIDE = 1.15
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +59,7 @@ def whiten(pilot: Pilot) -> Whitening:
     covariances = pilot.covariances
     return Whitening(
         np.concatenate([pilot.mode, covariances.mode]),
-        block_diag(pilot.factor, covariances.factor),
+        STRIDE * block_diag(pilot.factor, covariances.factor),
         covariances.units,
         tuple(b for number, levels in enumerate(pilot.evidence) for b in _bins(number, levels)),
     )
@@ -67,16 +67,14 @@ def whiten(pilot: Pilot) -> Whitening:
 
 def _bins(block: int, evidence: Evidence) -> list[Bin]:
     size = len(evidence.precision)
-    strength = np.linalg.slogdet(evidence.precision + evidence.information)[1] / size
-    count = int(np.ptp(strength) / np.log(_BIN_RATIO)) + 1
-    label = np.digitize(strength, np.linspace(strength.min(), strength.max(), count + 1)[1:-1])
     root = np.linalg.cholesky(np.linalg.inv(evidence.precision))
     bins = []
-    for levels in (np.flatnonzero(label == value) for value in np.unique(label)):
-        information = evidence.information[levels].mean(axis=0)
+    for levels, information in evidence.bins:
         # What is left of each level's own precision once the bin's is taken out.
         unmix = np.linalg.inv(np.linalg.cholesky(np.eye(size) + root.T @ information @ root))
         own = unmix @ (np.eye(size) + root.T @ evidence.information[levels] @ root) @ unmix.T
         spread = np.einsum("jmm->jm", own) ** -0.5
-        bins.append(Bin(block, levels, information, evidence.pulls(information)[levels], spread))
+        pulls = evidence.pulls(information)[levels]
+        pulls[:, :, 1:] *= STRIDE
+        bins.append(Bin(block, levels, information, pulls, spread))
     return bins
