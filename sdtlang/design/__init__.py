@@ -1,6 +1,7 @@
 """A model and its data to the IR: columns, levels, codings, matrices and priors."""
 
 from sdtlang.design.builder import build
+from sdtlang.design.checks import uncorrelated_notes
 from sdtlang.design.coding import Coding, Contrast, Levels
 from sdtlang.design.collation import lookalikes, number_label, sort_key
 from sdtlang.design.design import Design
@@ -20,5 +21,6 @@ __all__ = [
     "lookalikes",
     "number_label",
     "sort_key",
+    "uncorrelated_notes",
     "yes_no",
 ]

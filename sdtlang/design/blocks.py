@@ -56,7 +56,7 @@ def blocks(unknowns: Unknowns, setting: Setting, groups: Sequence[GroupMatrices]
             raise Error(
                 message, slot.member.term.span, "start this term with `0 +`, or join the two"
             )
-        unknowns.place(slot.sd, slot.member.formula)
+        unknowns.place(slot.sd, slot.member.term.span)
     return [
         Block(
             group.grouping.name,

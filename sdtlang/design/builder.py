@@ -10,8 +10,9 @@ from sdtlang.design import checks, defaults, responses, signals, steps
 from sdtlang.design.blocks import blocks
 from sdtlang.design.coding import Coding
 from sdtlang.design.design import Design
-from sdtlang.design.layout import Layout
+from sdtlang.design.layout import FEWEST_RATINGS, Layout
 from sdtlang.design.likelihoods import likelihood
+from sdtlang.design.limits import check_cells
 from sdtlang.design.missing import drop_missing
 from sdtlang.design.priors import PriorBook
 from sdtlang.design.responses import Responses
@@ -41,17 +42,20 @@ def build(
     if not len(frame):
         raise Error("the data have no rows")
     table = Table(frame, coding.copy() if coding else Coding(), learning=coding is None)
+    table.default_contrasts = model.default_contrasts or table.default_contrasts
     layout = _select_rows(table, model, observed=categories is None)
     signal = _signal(table, layout)
     answers = _responses(table, model, signal, categories)
     layout = replace(layout, categories=len(answers.categories))
     inputs = read_inputs(table, layout, signal.is_signal if signal else None)
+    checks.check_arithmetic(table, layout, inputs.covariates)
     ir, prior_notes = _ir(table, layout, inputs, answers, signal)
 
     notes = [*_data_notes(table), *answers.notes]
-    if signal is not None:
+    if signal is not None and not isinstance(model.response, OutcomeCounts):
         notes += [signal.note, *checks.direction_notes(table, layout, signal, inputs.covariates)]
-    notes += [*checks.level_notes(table, layout), *checks.group_notes(layout, inputs), *prior_notes]
+    notes += [*checks.level_notes(table, layout), *checks.lone_level_notes(inputs)]
+    notes += [*checks.uncorrelated_notes(model), *prior_notes]
     predictors = [node for _, node in layout.reads()] + ([signal.node] if signal else [])
     return Design(
         model,
@@ -69,14 +73,14 @@ def build(
 
 def _select_rows(table: Table, model: Model, observed: bool) -> Layout:
     """Run the statements, and drop the rows that lack a value."""
-    # Three categories are enough to make `spacing` read its columns.
-    layout = Layout(model, categories=3)
+    layout = Layout(model, categories=FEWEST_RATINGS)
     first = responses.response_nodes(model.response, observed)
     first += (
         [model.signal] if model.signal and not isinstance(model.response, OutcomeCounts) else []
     )
     every = range(len(model.steps))
     read = [*first, *(node for node, _ in layout.needs(None))]
+    check_cells(len(table), len(every) + len(set(read)), model.span)
     steps.run(table, model.steps, every if observed else steps.needed_for(model.steps, read), every)
     table.parameters = [name for name in layout.parameters if name != MEAN]
     checks.check_parameter_names(table, layout)
@@ -151,7 +155,7 @@ def _ir(
         tuple(group_effects),
         chances,
         answers.categories,
-        inputs.rows(block_rows, answers.counts),
+        inputs.rows(block_rows, answers.counts, chances),
     )
     return ir, notes
 

@@ -1,4 +1,4 @@
-"""Linear algebra on a design matrix: where default priors apply, and which columns are redundant."""
+"""How a matrix's columns depend on each other: for default priors, and to find redundant ones."""
 
 from dataclasses import dataclass, field
 

@@ -1,30 +1,55 @@
 """Mistakes and surprises that show only once a model has met its data."""
 
 from collections.abc import Iterator, Mapping
+from itertools import product
 
 import numpy as np
 
 from sdtlang.design.centring import redundant
 from sdtlang.design.collation import lookalikes
-from sdtlang.design.layout import Layout
+from sdtlang.design.layout import FEWEST_RATINGS, Layout
 from sdtlang.design.rows import Inputs
 from sdtlang.design.signals import Signal
 from sdtlang.design.table import Table, names_in
 from sdtlang.design.unknowns import Setting, Unknowns, coefficient_name
 from sdtlang.errors import Error, Note, quote_all
-from sdtlang.expr import Floats
-from sdtlang.model.spec import MEAN, LinearFormula
+from sdtlang.expr import Apply, Expr, Floats, covariate, evaluate, nodes, refs
+from sdtlang.model.spec import MEAN, LinearFormula, Model
 from sdtlang.syntax import deparse, quote_name
 
 
 def check_parameter_names(table: Table, layout: Layout) -> None:
     """A built-in name such as `sigma` may be a column too, as long as no formula reads it."""
-    model = layout.model
-    mentioned = names_in(*(f.body for f in model.nonlinear), *(n for _, n in layout.reads()))
-    for formula in (*model.linear, *model.nonlinear):
-        if formula.name != MEAN and formula.name in table and formula.name in mentioned:
-            message = f"`{formula.name}` is both a column and a parameter"
-            raise Error(message, formula.span, "give the parameter another name, or the column")
+    mentioned = names_in(*(formula.body for formula in layout.model.nonlinear))
+    for name, span in layout.parameters.items():
+        if name in table and name in mentioned:
+            message = f"`{name}` is both a column and a parameter"
+            raise Error(message, span, "give the parameter another name, or the column")
+
+
+def check_arithmetic(table: Table, layout: Layout, covariates: Mapping[str, Floats]) -> None:
+    """A part of a nonlinear formula that reads only data, such as log(x), must be finite."""
+    columns = {covariate(name): values for name, values in covariates.items()}
+    for formula in layout.model.nonlinear:
+        for part in _data_parts(layout.expressions[formula.name]):
+            wrong = ~np.isfinite(evaluate(part, columns))
+            if wrong.any():
+                row = int(wrong.argmax())
+                given = (f"`{ref.name}` is {columns[ref][row]:g}" for ref in refs(part))
+                message = f"this formula is not finite in data row {table.rows[row] + 1}"
+                hint = f"there {' and '.join(given)}: mend the data, or `filter()` such rows out"
+                raise Error(message, formula.span, hint)
+
+
+def _data_parts(whole: Expr) -> list[Expr]:
+    """The largest calculations that read no parameter."""
+    uncertain: set[Expr] = {ref for ref in refs(whole) if ref.kind == "predictor"}
+    parts: list[Expr] = []
+    for part in nodes(whole):
+        if isinstance(part, Apply) and not uncertain.isdisjoint(part.arguments):
+            uncertain.add(part)
+            parts += [a for a in part.arguments if isinstance(a, Apply) and a not in uncertain]
+    return parts
 
 
 def check_priors_given(unknowns: Unknowns, setting: Setting, inputs: Inputs) -> Iterator[Note]:
@@ -87,22 +112,28 @@ def level_notes(table: Table, layout: Layout) -> Iterator[Note]:
             yield Note(message, node.span, hint, warning=True)
 
 
-def group_notes(layout: Layout, inputs: Inputs) -> Iterator[Note]:
+def lone_level_notes(inputs: Inputs) -> Iterator[Note]:
     for group in inputs.groups:
-        name, members = group.grouping.name, group.grouping.members
         if sum(len(placement.levels) for placement in group.placements) < 2:
+            name, span = group.grouping.name, group.grouping.members[0].term.span
             message = f"`{name}` has only one level, so the data say nothing of its variation"
-            yield Note(message, members[0].term.span, "take this term out", warning=True)
-        # Copies of `spacing` count as one formula, and `||` asks for no correlations.
-        joinable = [
-            m for m in members if m.term.correlated and m.formula.name not in layout.gaps[1:]
-        ]
-        apart = [m for m in joinable if m.bundle != joinable[0].bundle]
-        for member in [m for m in apart if m.formula.name != joinable[0].formula.name][:1]:
+            yield Note(message, span, "take this term out", warning=True)
+
+
+def uncorrelated_notes(model: Model) -> Iterator[Note]:
+    """Users take `(1 | id)` in two formulas to be correlated. With `||` they know better."""
+    for grouping in Layout(model, categories=FEWEST_RATINGS).groupings:
+        joinable = [member for member in grouping.members if member.term.correlated]
+        apart = (
+            member
+            for first, member in product(joinable[:1], joinable)
+            if member.bundle != first.bundle and member.formula.name != first.formula.name
+        )
+        if member := next(apart, None):
             yield Note(
-                f"the effects of `{name}` in different formulas are not correlated",
+                f"the effects of `{grouping.name}` in different formulas are not correlated",
                 member.term.span,
-                f"to correlate them, give each term the same label, as in (1 |s| {name})",
+                f"to correlate them, give each term the same label, as in (1 |s| {grouping.name})",
             )
 
 
@@ -114,8 +145,8 @@ def direction_notes(
         values, is_factor = covariates[name], table.column(node).vector.has_levels
         if is_factor and values[signal.is_signal].max() < values[~signal.is_signal].min():
             yield Note(
-                f"`{name}` is coded lower on signal trials, so a parameter that multiplies it is −d′",
+                f"`{name}` is coded lower on signal trials, so its multiplier is −d′",
                 node.span,
-                "reverse its levels or its `contrasts()`; the SDT table has the right sign either way",
+                "reverse its levels or its `contrasts()`; the SDT table is right either way",
                 warning=True,
             )

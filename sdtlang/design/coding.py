@@ -42,14 +42,15 @@ class Contrast:
 class Coding:
     """Each entry is learnt when first needed, and recalled from then on.
 
-    `contrasts` and `groups` go by the names in the formulas. The keys of `constants` and `levels`
-    say where in the model they arose.
+    `contrasts` and `groups` go by the names in the formulas. The other keys say where in the
+    model an entry arose.
     """
 
     constants: dict[str, tuple[float, ...]] = field(default_factory=dict)
     levels: dict[str, Levels] = field(default_factory=dict)
     contrasts: dict[str, Contrast] = field(default_factory=dict)
     groups: dict[str, Levels] = field(default_factory=dict)
+    kinds: dict[str, str] = field(default_factory=dict)
     # What was noticed in rows and columns that the design no longer holds.
     notes: list[Note] = field(default_factory=list)
 
@@ -59,6 +60,7 @@ class Coding:
             dict(self.levels),
             dict(self.contrasts),
             dict(self.groups),
+            dict(self.kinds),
             list(self.notes),
         )
 
@@ -80,6 +82,7 @@ class Coding:
                 for key, value in stored["contrasts"].items()
             },
             levels("groups"),
+            stored["kinds"],
             [Note(**note) for note in stored["notes"]],
         )
 

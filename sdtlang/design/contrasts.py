@@ -7,6 +7,7 @@ import numpy as np
 import scipy
 
 from sdtlang.design.coding import Contrast
+from sdtlang.design.limits import MAX_DEGREE
 from sdtlang.design.operands import Operand
 from sdtlang.design.polynomials import orthonormal, recurrence
 from sdtlang.design.table import Table
@@ -14,8 +15,6 @@ from sdtlang.errors import Error, Note, Span, quote_all, suggest
 from sdtlang.expr import PRIMITIVES, Floats
 from sdtlang.syntax import deparse, match_arguments, unwrap, walk
 from sdtlang.syntax.tree import Binary, Call, Name, Node, String, Sum, Unary
-
-_MAX_POLYNOMIAL_LEVELS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +78,7 @@ def contrast_of(factor: Operand, levels: tuple[str, ...], table: Table) -> Contr
         table.notes.append(Note(message, factor.node.span, hint, warning=True))
         stated = None
     if stated is None:
-        stated = "contr.poly" if factor.vector.ordered else "contr.treatment"
+        stated = table.default_contrasts[factor.vector.ordered]
     if isinstance(stated, str):
         matrix = _named(stated, levels, factor.node.span)
     else:
@@ -90,8 +89,8 @@ def contrast_of(factor: Operand, levels: tuple[str, ...], table: Table) -> Contr
 def _named(function: str, levels: Sequence[str], span: Span) -> _Matrix:
     if function not in _FUNCTIONS:
         raise Error(f"no contrasts are named `{function}`", span, suggest(function, _FUNCTIONS))
-    if function == "contr.poly" and len(levels) > _MAX_POLYNOMIAL_LEVELS:
-        message = f"polynomial contrasts take at most {_MAX_POLYNOMIAL_LEVELS} levels"
+    if function == "contr.poly" and len(levels) > MAX_DEGREE + 1:
+        message = f"polynomial contrasts take at most {MAX_DEGREE + 1} levels"
         raise Error(message, span, "use `mo()`, or factor(x, ordered = FALSE)")
     return _FUNCTIONS[function](levels)
 
@@ -123,10 +122,8 @@ class _Reader:
 
     def read(self, node: Node) -> _Matrix:
         match node := unwrap(node):
-            case String(function):
+            case String(function) | Name(function) if function not in self.table:
                 return _named(function, self.levels, node.span)
-            case Name(function) if function not in self.table:
-                return _named(function, self._numbered(), node.span)
             case Call(function) if function.startswith("contr."):
                 return self._called(node)
             case Call("cbind" | "rbind"):
@@ -141,10 +138,6 @@ class _Reader:
                 return self._combined(node, operands, operators)
         return _Matrix(self._numbers(node)[:, None])
 
-    def _numbered(self) -> list[str]:
-        """Given a count rather than the levels, R names columns by number."""
-        return [str(at + 1) for at in range(len(self.levels))]
-
     def _numbers(self, node: Node) -> Floats:
         operand = self.table.operand(node)
         operand.listed()
@@ -153,7 +146,8 @@ class _Reader:
     def _called(self, call: Call) -> _Matrix:
         is_treatment = call.function == "contr.treatment"
         arguments = match_arguments(call, ["n", "base"] if is_treatment else ["n"], required=1)
-        labels: Sequence[str] = self._numbered()
+        # Given a count rather than the levels, R names columns by number.
+        labels: Sequence[str] = [str(at + 1) for at in range(len(self.levels))]
         match arguments["n"]:
             case Call("levels"):
                 labels = self.levels

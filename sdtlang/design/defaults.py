@@ -52,7 +52,7 @@ BRMS_DISC = _normal(0, 1)
 # Two such cell means differ by about d′'s prior, and average to about the criterion's.
 _CELL = _normal(0, 1.8)
 _EVIDENCE = Guide(CRITERION, CRITERION, 1, is_evidence=True)
-_LOG_DPRIME = Guide(_normal(0, 1), _normal(0, 2), 0.5)
+_LOG_DPRIME = Guide(_normal(0, 1), student_t(0, 2), 0.5)
 _LOG_RATIO = Guide(_normal(0, 0.5), _normal(0, 0.5), 0.3)
 _BUILT_IN = {
     "dprime": Guide(DPRIME, DPRIME, 1),

@@ -109,4 +109,4 @@ class Design:
             for block in self.ir.blocks
         ]
         counts = np.zeros((len(frame), len(self.ir.categories)))
-        return inputs.rows(blocks, counts), list(inputs.groups)
+        return inputs.rows(blocks, counts, self.ir.likelihood), list(inputs.groups)

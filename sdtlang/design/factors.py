@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from sdtlang.design.collation import label_number
+from sdtlang.design.limits import MAX_PASTED_LENGTH
 from sdtlang.design.operands import Arguments, Function, Operand, as_text, check_lengths
 from sdtlang.design.vector import Vector, literal_text
-from sdtlang.errors import Error, quote_all, suggest
+from sdtlang.errors import Error, Span, quote_all, suggest
 from sdtlang.ir.types import Indices
 
 
-def combinations(factors: Sequence[Vector]) -> tuple[Indices, Indices]:
+def _combinations(factors: Sequence[Vector]) -> tuple[Indices, Indices]:
     """Each row's combination of levels, with the first factor varying fastest, and a row that
     shows each combination."""
     codes = np.zeros(len(factors[0]), dtype=np.intp)
@@ -24,9 +25,12 @@ def combinations(factors: Sequence[Vector]) -> tuple[Indices, Indices]:
     return codes, examples
 
 
-def joined(factors: Sequence[Vector], separator: str) -> tuple[Vector, int]:
+def joined(factors: Sequence[Vector], separator: str, span: Span) -> tuple[Vector, int]:
     """Labels pasted together, and how many combinations of them occur."""
-    codes, examples = combinations(factors)
+    longest = sum(len(separator) + max(map(len, each.levels), default=0) for each in factors)
+    if longest > MAX_PASTED_LENGTH:
+        raise Error(f"this makes labels of more than {MAX_PASTED_LENGTH:,} characters", span)
+    codes, examples = _combinations(factors)
     labels = [separator.join(factor.label(row) for factor in factors) for row in examples]
     values = np.where(np.any([factor.missing for factor in factors], axis=0), np.nan, codes)
     return Vector("text", values).relabelled(labels), len(labels)
@@ -62,7 +66,7 @@ def _stated_levels(arguments: Arguments) -> tuple[str, ...]:
         raise Error(
             f"`{x.name}` is never `{first}`, and these levels leave out {quote_all(unlisted)}",
             stated.node.span,
-            suggest(first, unlisted) + " To drop rows, use `filter()`.",
+            f"{suggest(first, unlisted)} (rows are dropped with `filter()`)",
         )
     return levels
 
@@ -109,12 +113,12 @@ def _parts(arguments: Arguments) -> list[Vector]:
 
 def _interaction(arguments: Arguments) -> Vector:
     parts = [part.with_levels(part.sorted_levels()) for part in _parts(arguments)]
-    text, _ = joined(parts, arguments.text("sep", "."))
+    text, _ = joined(parts, arguments.text("sep", "."), arguments.call.span)
     return text.extending(arguments.levels(lambda: text.seen))
 
 
 def _paste(arguments: Arguments, separator: str) -> Vector:
-    text, _ = joined(_parts(arguments), arguments.text("sep", separator))
+    text, _ = joined(_parts(arguments), arguments.text("sep", separator), arguments.call.span)
     return replace(text, per_row=any(each.vector.per_row for each in arguments.rest))
 
 

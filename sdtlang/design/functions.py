@@ -8,14 +8,13 @@ import numpy as np
 
 from sdtlang.design.collation import label_number
 from sdtlang.design.factors import FACTOR_FUNCTIONS
+from sdtlang.design.limits import MAX_DEGREE
 from sdtlang.design.operands import Arguments, Function, Operand, check_lengths, elementwise
 from sdtlang.design.operators import sequence
 from sdtlang.design.polynomials import orthonormal, recurrence
 from sdtlang.design.vector import Kind, Vector, literal
 from sdtlang.errors import Error
 from sdtlang.expr import PRIMITIVES, Floats
-
-MAX_DEGREE = 20
 
 _SAME_NAME = "abs sqrt exp expm1 log1p sin cos tan asin acos atan sinh cosh tanh lgamma"
 _MATHS: dict[str, Callable[[Floats], Floats]] = {
@@ -125,6 +124,18 @@ def _ifelse(arguments: Arguments) -> Vector:
     return replace(elementwise(empty.kind, values, operands), levels=empty.levels)
 
 
+def _case_when(arguments: Arguments) -> Vector:
+    """`rest` holds each condition and then its value."""
+    default = list(arguments.named.values())
+    operands = [*arguments.rest, *default]
+    check_lengths(operands)
+    empty, choices = _common([*arguments.rest[1::2], *default])
+    values = choices.pop() if default else np.full(1, np.nan)
+    for condition, choice in reversed(list(zip(arguments.rest[::2], choices, strict=True))):
+        values = np.where(condition.truth() == 1, choice, values)
+    return replace(elementwise(empty.kind, values, operands), levels=empty.levels)
+
+
 def _concatenate(arguments: Arguments) -> Vector:
     for operand in arguments.rest:
         if operand.vector.per_row:
@@ -199,6 +210,7 @@ FUNCTIONS = {
     "between": replace(_on_x("logical", _between, "x left right"), required=3),
     "ifelse": Function("test yes no", _ifelse, required=3, converts=True),
     "if_else": Function("condition true false", _ifelse, required=3, converts=True),
+    "case_when": Function("... .default", _case_when, required=0, converts=True),
     "is.na": _on_x("logical", lambda a: a["x"].vector.missing.astype(float)),
     "is.finite": _on_x("logical", lambda a: np.isfinite(a["x"].numbers()).astype(float)),
     "as.numeric": replace(_on_x("number", _as_number), converts=True),

@@ -63,7 +63,9 @@ def _labels(table: Table, grouping: Grouping) -> Vector:
     columns = [table.column(node) for node in grouping.factors]
     if len(columns) == 1:
         return columns[0].categories()
-    group, combinations = joined([column.categories() for column in columns], "_")
+    group, combinations = joined(
+        [column.categories() for column in columns], "_", columns[0].node.span
+    )
     if len(group.levels) < combinations:
         message = f"two levels of `{grouping.name}` would have the same name once joined by `_`"
         raise Error(message, grouping.factors[0].span, "rename the levels that hold a `_`")

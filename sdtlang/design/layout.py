@@ -10,7 +10,7 @@ from sdtlang.design.missing import Need
 from sdtlang.design.operands import spelling
 from sdtlang.design.variables import column_of
 from sdtlang.design.vector import Bools
-from sdtlang.errors import Error
+from sdtlang.errors import Error, Span
 from sdtlang.expr import Expr, covariate, predictor, refs
 from sdtlang.model.arithmetic import to_expr
 from sdtlang.model.likelihoods import parameters
@@ -28,6 +28,8 @@ from sdtlang.syntax import names
 from sdtlang.syntax.tree import Node, Number
 
 SPACING = "spacing"
+# With this many categories, `spacing` counts once: enough while the scale is not yet known.
+FEWEST_RATINGS = 3
 
 
 @dataclass(frozen=True)
@@ -80,8 +82,10 @@ class Layout:
         return tuple(formulas)
 
     @cached_property
-    def parameters(self) -> tuple[str, ...]:
-        return tuple(formula.name for formula in (*self.model.linear, *self.model.nonlinear))
+    def parameters(self) -> Mapping[str, Span]:
+        """Each name that has a formula, and where."""
+        linear = {formula.name: formula.span for formula in self.model.linear}
+        return linear | {formula.name: formula.span for formula in self.model.nonlinear}
 
     @cached_property
     def expressions(self) -> Mapping[str, Expr]:

@@ -29,23 +29,20 @@ def likelihood(table: Table, layout: Layout, inputs: Inputs) -> Likelihood:
 
 
 def _detection(layout: Layout, family: Detection) -> Likelihood:
-    model = layout.model
-    for formula in (*model.linear, *model.nonlinear):
-        if formula.name == SPACING and formula in model.nonlinear:
-            raise Error("`spacing` must have a linear formula", formula.span)
-        if formula.name == SPACING and not layout.gaps:
-            hint = "take this line out, or fit ratings"
-            raise Error(
-                "`spacing` is for ratings, but the response has two values", formula.span, hint
-            )
-        if formula.name in layout.gaps:
-            raise Error(f"`{formula.name}` is the name of a gap between thresholds", formula.span)
-        if formula.name == "mratio" and (layout.categories < 4 or layout.categories % 2):
-            raise Error(
-                f"`mratio` needs an even scale of four or more, but this has {layout.categories}",
-                formula.span,
-                "give the answer and its confidence: yes | confidence(rating) ~ sdt(x)",
-            )
+    spans, count = layout.parameters, layout.categories
+    if SPACING in (formula.name for formula in layout.model.nonlinear):
+        raise Error("`spacing` must have a linear formula", spans[SPACING])
+    if SPACING in spans and not layout.gaps:
+        message = "`spacing` is for ratings, but the response has two values"
+        raise Error(message, spans[SPACING], "take this line out, or fit ratings")
+    for name in set(layout.gaps) & set(spans):
+        raise Error(f"`{name}` is the name of a gap between thresholds", spans[name])
+    if "mratio" in spans and (count < 4 or count % 2):
+        raise Error(
+            f"`mratio` needs an even scale of four responses or more, but this has {count}",
+            spans["mratio"],
+            "give the answer and its confidence: yes | confidence(rating) ~ sdt(x)",
+        )
     return families.detection(
         {name: layout.expressions[name] for name in layout.roots if name != SPACING},
         layout.gaps,

@@ -3,14 +3,18 @@
 from sdtlang.errors import Error, Span
 
 MAX_COLUMNS = 1000
+MAX_COLUMNS_IN_ALL = 5000
 MAX_CELLS = 200_000_000
 MAX_CATEGORIES = 101
+MAX_SEQUENCE = 10_000
+MAX_DEGREE = 20
+MAX_PASTED_LENGTH = 1000
 
 
-def check_columns(columns: int, span: Span) -> None:
-    if columns > MAX_COLUMNS:
+def check_columns(columns: int, span: Span, limit: int = MAX_COLUMNS) -> None:
+    if columns > limit:
         raise Error(
-            f"this makes {columns:,} columns, and the limit is {MAX_COLUMNS:,}",
+            f"this makes {columns:,} columns, and the limit is {limit:,}",
             span,
             "a factor with many levels belongs in a group term, as in (1 | id)",
         )

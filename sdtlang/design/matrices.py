@@ -12,7 +12,7 @@ from math import prod
 
 import numpy as np
 
-from sdtlang.design.limits import check_cells, check_columns
+from sdtlang.design.limits import check_columns
 from sdtlang.design.table import Table
 from sdtlang.design.variables import Factor, Part, Variable, is_monotonic, variable
 from sdtlang.design.vector import Bools
@@ -85,6 +85,7 @@ def model_matrix(
     table: Table, terms: Terms, span: Span, *, cmc: bool = True, active: Bools | None = None
 ) -> Matrix:
     """With `cmc` off, a formula without an intercept is coded as if it had one."""
+    check_columns(len(terms.terms), span)
     nodes = dict.fromkeys(node for term in terms.terms for node in term.variables)
     variables = {node: variable(table, node, active) for node in nodes}
     monotonic = [term for term in terms.terms if any(map(is_monotonic, term.variables))]
@@ -95,38 +96,33 @@ def model_matrix(
     coded = _coded(plain, variables, terms.intercept or not cmc) + _coded(
         monotonic, variables, True
     )
-    check_columns(terms.intercept + sum(prod(map(len, term)) for term in coded), span)
+    widths = (prod(each.width(full) for each, full in term) for term in coded)
+    check_columns(terms.intercept + sum(widths), span)
     columns = [Column(())] * terms.intercept
-    columns += [Column(parts[::-1]) for term in coded for parts in product(*reversed(term))]
+    for chosen in coded:
+        slowest_first = (each.parts(full) for each, full in reversed(chosen))
+        columns += [Column(parts[::-1]) for parts in product(*slowest_first)]
     matrix = Matrix(tuple(columns), len(table), active)
     check_columns(matrix.width, span)
-    check_cells(len(table), matrix.width, span)
     _check_names(columns, span)
     return matrix
 
 
 def _coded(
     terms: Sequence[Term], variables: Mapping[Node, Variable], intercept: bool
-) -> list[list[list[Part]]]:
-    """For each term and each of its variables, the parts to multiply out."""
-    position = {node: at for at, node in enumerate(variables)}
-    parts: dict[tuple[int, bool], list[Part]] = {}
-    earlier: list[frozenset[int]] = [frozenset()]
+) -> list[list[tuple[Variable, bool]]]:
+    """Each term's variables, and whether each gets a column for every level."""
+    earlier: list[set[Variable]] = [set()]
     coded = []
     for term in terms:
-        members = frozenset(position[node] for node in term.variables)
+        members = [variables[node] for node in term.variables]
         chosen = []
-        for node in term.variables:
-            at, each = position[node], variables[node]
-            if isinstance(each, Factor):
-                rest = members - {at}
-                full = not intercept or not any(rest <= other for other in earlier)
-                intercept = True
-                if (at, full) not in parts:
-                    parts[at, full] = each.parts(full)
-                each = parts[at, full]
-            chosen.append(each)
-        earlier.append(members)
+        for each in members:
+            rest = set(members) - {each}
+            chosen.append((each, not intercept or not any(rest <= other for other in earlier)))
+            # Only the first factor stands in for a missing intercept.
+            intercept = intercept or isinstance(each, Factor)
+        earlier.append(set(members))
         coded.append(chosen)
     return coded
 

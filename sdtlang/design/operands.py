@@ -95,13 +95,13 @@ class Operand:
     def take(self, rows: Indices) -> "Operand":
         return Operand(self.node, self.vector.take(rows), self.rows[rows])
 
-    def check_not_numbers(self) -> None:
+    def check_not_numbers(self, other_way: str = "") -> None:
         """A stray cell turns a column of numbers into text, which must not become a factor."""
         vector = self.vector
         if vector.kind == "text" and any(char.isdigit() for char in "".join(vector.levels)):
             series = vector.to_series(pd.Index(self.rows)).rename(self.name)
             if problem := why_not_numbers(series):
-                raise Error(problem.message, self.node.span, problem.hint)
+                raise Error(problem.message, self.node.span, f"{problem.hint}{other_way}")
 
 
 def elementwise(kind: Kind, values: Floats, operands: Sequence[Operand]) -> Vector:

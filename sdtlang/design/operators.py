@@ -6,13 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from sdtlang.design.collation import label_number
+from sdtlang.design.limits import MAX_SEQUENCE
 from sdtlang.design.operands import Operand, check_lengths, elementwise
 from sdtlang.design.vector import Vector, literal
 from sdtlang.errors import Error, Note, suggest
 from sdtlang.expr import Floats
 from sdtlang.syntax.tree import Binary, Node, Unary
-
-MAX_SEQUENCE = 100_000
 
 _ARITHMETIC: dict[str, Callable[[Floats, Floats], Floats]] = {
     "+": np.add,
@@ -83,9 +82,9 @@ def _comparison(node: Binary, left: Operand, right: Operand) -> Vector:
     values += _COMPARISONS[node.operator](first, second)
     result = elementwise("logical", values, [left, right])
     for column, value in ((left.vector, right.vector), (right.vector, left.vector)):
-        if equality and column.per_row and column.has_levels and not value.per_row:
-            if not column.numbers:
-                return replace(result, compared=(node, column))
+        is_text = column.per_row and column.has_levels and not column.numbers
+        if equality and is_text and not value.per_row:
+            return replace(result, compared=(node, column))
     return result
 
 

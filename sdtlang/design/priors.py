@@ -56,6 +56,8 @@ class PriorBook:
             named = [choice for choice in choices if choice]
             if not target[at]:
                 return f"it needs `{argument}`: {suggest('', named)}"
+            if not named and target.coef and not target.group and target.class_ != "b":
+                return "a `coef` of this class goes with its `group`"
             if not named:
                 return f"here it takes no `{argument}`"
             return f"nothing has the `{argument}` `{target[at]}`: {suggest(str(target[at]), named)}"

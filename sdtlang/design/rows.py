@@ -7,13 +7,14 @@ import numpy as np
 
 from sdtlang.design.groups import Placement, place
 from sdtlang.design.layout import Grouping, Layout
-from sdtlang.design.limits import check_cells, check_columns
+from sdtlang.design.limits import MAX_COLUMNS_IN_ALL, check_cells, check_columns
 from sdtlang.design.matrices import Matrix, model_matrix
 from sdtlang.design.table import Table
 from sdtlang.design.variables import covariate, factor, finite, is_monotonic
 from sdtlang.design.vector import Bools
-from sdtlang.errors import Error
-from sdtlang.expr import Floats
+from sdtlang.errors import Error, Span
+from sdtlang.expr import Floats, refs
+from sdtlang.families import Likelihood
 from sdtlang.ir.types import BlockRows, Rows
 from sdtlang.model.spec import MEAN, Cumulative, Detection, LinearFormula, Terms
 
@@ -53,11 +54,15 @@ class Inputs:
     offsets: Mapping[str, Floats]
     covariates: Mapping[str, Floats]
 
-    def rows(self, blocks: Sequence[BlockRows], counts: Floats) -> Rows:
+    def rows(self, blocks: Sequence[BlockRows], counts: Floats, likelihood: Likelihood) -> Rows:
         matrices = {name: matrix.values for name, matrix in self.population.items()}
         if self.thresholds is not None:
             matrices |= dict.fromkeys(self.thresholds.names, self.thresholds.indicators)
-        return Rows(matrices, self.offsets, tuple(blocks), self.covariates, counts)
+        read = refs(*(case.probability for case in likelihood.cases), *likelihood.thresholds)
+        covariates = {
+            ref.name: self.covariates[ref.name] for ref in read if ref.kind == "covariate"
+        }
+        return Rows(matrices, self.offsets, tuple(blocks), covariates, counts)
 
 
 def read_inputs(
@@ -65,23 +70,25 @@ def read_inputs(
 ) -> Inputs:
     """`is_signal` is for `sdt()`. `groups` names the grouping factors to read, by default all."""
     reader = _Reader(table, layout, is_signal)
-    inputs = Inputs(
+    return Inputs(
         {formula.name: reader.population(formula) for formula in layout.formulas},
         [reader.group(each) for each in layout.groupings if groups is None or each.name in groups],
         reader.thresholds(),
         {f.name: reader.offset(f) for f in layout.formulas if f.population.offsets},
         reader.covariates(),
     )
-    width = sum(matrix.width for matrix in inputs.population.values())
-    width += sum(group.width * len(group.placements) for group in inputs.groups)
-    check_cells(len(table), width, layout.model.span)
-    return inputs
 
 
 class _Reader:
     def __init__(self, table: Table, layout: Layout, is_signal: Bools | None) -> None:
         self.table, self.layout, self.is_signal = table, layout, is_signal
         self._matrices: dict[tuple[Terms, bool, bool], Matrix] = {}
+        self._width = 0
+
+    def _count(self, columns: int, span: Span) -> None:
+        self._width += columns
+        check_columns(self._width, span, MAX_COLUMNS_IN_ALL)
+        check_cells(len(self.table), self._width, span)
 
     def _active(self, *readers: str) -> Bools | None:
         return self.layout.active(readers, self.is_signal)
@@ -93,6 +100,7 @@ class _Reader:
             self._matrices[key] = model_matrix(
                 self.table, terms, formula.span, cmc=cmc, active=active
             )
+        self._count(self._matrices[key].width, formula.span)
         return self._matrices[key]
 
     def population(self, formula: LinearFormula) -> Matrix:
@@ -106,7 +114,8 @@ class _Reader:
 
     def offset(self, formula: LinearFormula) -> Floats:
         columns = map(self.table.column, formula.population.offsets)
-        return np.sum([finite(column, self._active(formula.name)) for column in columns], axis=0)
+        active = self._active(formula.name)
+        return sum((finite(column, active) for column in columns), np.zeros(len(self.table)))
 
     def group(self, grouping: Grouping) -> GroupMatrices:
         for member in grouping.members:
@@ -122,7 +131,9 @@ class _Reader:
             [self._matrix(m.formula, m.term.terms, m.formula.cmc) for m in grouping.members],
             place(self.table, grouping, self._active(*readers)),
         )
-        check_columns(group.width * len(group.placements), grouping.members[0].term.span)
+        span = grouping.members[0].term.span
+        check_columns(group.width * len(group.placements), span)
+        self._count(group.width * (len(group.placements) - 1), span)
         return group
 
     def thresholds(self) -> Thresholds | None:
@@ -132,8 +143,7 @@ class _Reader:
         if (node := self.layout.threshold_groups) is None:
             return Thresholds(names, (None,), np.ones((len(self.table), 1)))
         groups = factor(self.table, self.table.column(node), None)
-        check_columns(len(groups.levels) * len(names), node.span)
-        check_cells(len(self.table), len(groups.levels), node.span)
+        self._count(len(groups.levels) * len(names), node.span)
         return Thresholds(names, groups.levels, np.eye(len(groups.levels))[groups.codes])
 
     def covariates(self) -> dict[str, Floats]:

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from sdtlang.design.coding import Coding
-from sdtlang.design.operands import Operand
 from sdtlang.design.table import Table
 from sdtlang.design.two_values import no_and_yes, time_outs
 from sdtlang.design.vector import Bools, from_series
@@ -17,7 +16,7 @@ from sdtlang.syntax.tree import Node
 
 def evaluate(node: Node, frame: pd.DataFrame) -> "pd.Series[Any]":
     """A column expression on every row, with missing values kept."""
-    column: Operand = Table(frame, Coding(), learning=True).column(node)
+    column = Table(frame, Coding(), learning=True).column(node)
     if column.vector.kind == "matrix":
         column.numbers()
     series = column.vector.to_series(frame.index).rename(column.name)
@@ -43,4 +42,6 @@ def yes_no(values: "pd.Series[Any]", what: str, span: Span | None) -> tuple[Bool
 def as_factor(values: "pd.Series[Any]") -> "pd.Series[Any]":
     """A Categorical of the labels that occur, in the order that a model would give them."""
     vector = from_series(values)
-    return vector.with_levels(vector.sorted_levels()).to_series(values.index).rename(values.name)
+    factor = vector.with_levels(vector.sorted_levels()).to_series(values.index)
+    factor.name = values.name
+    return factor

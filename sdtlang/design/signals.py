@@ -65,7 +65,7 @@ def check_both_kinds(table: Table, signal: Signal) -> None:
 
 
 def check_midpoint(table: Table, signal: Signal, predictors: Iterable[Node]) -> None:
-    """From the midpoint, a change in d′ on signal trials alone moves their evidence by only half."""
+    """From the midpoint, signal trials move by only half of a change in d′."""
     for node in predictors:
         vector = table.column(node).vector
         on_noise = vector.values[~vector.missing & ~signal.is_signal]

@@ -14,7 +14,7 @@ from sdtlang.syntax.tree import Name, Node
 
 
 def needed_for(steps: Sequence[Step], nodes: Iterable[Node]) -> set[int]:
-    """The positions of the statements that these expressions rest on. Filters are not among them."""
+    """The positions of the statements, filters aside, that these expressions rest on."""
     wanted, needed = set(names_in(*nodes)), set()
     for position, step in reversed(list(enumerate(steps))):
         if _target(step) in wanted:

@@ -9,7 +9,7 @@ import pandas as pd
 from sdtlang.design import operators
 from sdtlang.design.coding import Coding, Contrast, Levels, recall
 from sdtlang.design.functions import FUNCTIONS
-from sdtlang.design.operands import Arguments, Operand
+from sdtlang.design.operands import Arguments, Operand, as_text
 from sdtlang.design.vector import Vector, from_series, literal, literal_text
 from sdtlang.errors import Error, Note, suggest
 from sdtlang.ir.types import Indices
@@ -55,6 +55,8 @@ class Table:
         self.source: dict[str, Vector] = {}
         self.defined: dict[str, Vector] = {}
         self.parameters: Sequence[str] = ()
+        # For unordered and for ordered factors, as in R's `options(contrasts =)`.
+        self.default_contrasts: tuple[Node | str, ...] = ("contr.treatment", "contr.poly")
         self.notes: list[Note] = []
         # Where arithmetic had no answer, as in log(-1). It matters only on rows that are fitted.
         self.undefined: list[tuple[Node, Indices]] = []
@@ -67,7 +69,7 @@ class Table:
         return len(self.rows)
 
     def __contains__(self, name: str) -> bool:
-        return name in self.defined or name in self.frame.columns
+        return name in self.defined or name in self.source or name in self.frame.columns
 
     def enter(self, stage: str) -> None:
         """Begin a statement, in which an expression may not mean what it meant before."""
@@ -90,10 +92,9 @@ class Table:
         self._results = {node: vector.take(rows) for node, vector in self._results.items()}
 
     def double(self, name: str) -> None:
-        """Repeat each row, with a new source column that is false on the first and true on the second."""
+        """Repeat each row, and add a source column that is true on the repeats."""
         self.keep(np.repeat(np.arange(len(self)), 2))
-        self.source[name] = Vector("logical", np.arange(len(self)) % 2.0)
-        self.frame = self.frame.assign(**{name: False})
+        self.source[name] = Vector("logical", np.resize([0.0, 1.0], len(self)))
         self._made = name
 
     def data(self) -> pd.DataFrame:
@@ -164,6 +165,10 @@ class Table:
         key = f"column {name}"
         if vector.kind == "factor" and self.learning:
             self.coding.levels[key] = Levels(vector.levels, vector.ordered)
+        if vector.kind == "text" and self.learning:
+            self.coding.kinds[key] = "text"
+        if self.coding.kinds.get(key) == "text":
+            vector = as_text(vector)
         if known := self.coding.levels.get(key):
             vector = replace(vector.extending(known.labels), ordered=known.ordered)
         carried = self.frame.attrs.get("contrasts", {}).get(name)
@@ -217,4 +222,12 @@ def _match(
     for argument in rest:
         if argument.name is not None and call.function != "c":
             raise Error(f"`{call.function}()` has no argument `{argument.name}`", argument.span)
+    if call.function == "case_when":
+        return matched, [side for argument in rest for side in _case(argument.value)]
     return matched, [argument.value for argument in rest]
+
+
+def _case(node: Node) -> tuple[Node, Node]:
+    if isinstance(node, Binary) and node.operator == "~":
+        return node.left, node.right
+    raise Error("a case is written `condition ~ value`", node.span)

@@ -13,7 +13,7 @@ from sdtlang.design.layout import SPACING, Layout
 from sdtlang.design.matrices import INTERCEPT, Column, Matrix, brms_name
 from sdtlang.design.priors import PriorBook, Target, resolve
 from sdtlang.design.rows import Inputs, Thresholds
-from sdtlang.errors import Error, quote_all
+from sdtlang.errors import Error, Span, quote_all
 from sdtlang.families.priors import Prior
 from sdtlang.ir.types import Coefficient, Predictor, Simplex, Unknown
 from sdtlang.model.spec import MEAN, Detection, ForcedChoice, LinearFormula, PriorStatement
@@ -41,7 +41,7 @@ class Setting:
 
     def scales(self, parameter: str, matrix: Matrix) -> Scales | None:
         guide = None if self.is_brms else self.guides.get(parameter)
-        return guide and Scales(matrix, guide, self.signal)
+        return Scales(matrix, guide, self.signal) if guide else None
 
     def aliases(self, parameter: str) -> tuple[str, ...]:
         return (parameter, SPACING) if parameter in self.layout.gaps else (parameter,)
@@ -58,10 +58,10 @@ class Unknowns:
     positions: dict[str, int] = field(default_factory=dict)
     records: dict[int, Unknown] = field(default_factory=dict)
 
-    def place(self, name: str, where: LinearFormula | None) -> None:
+    def place(self, name: str, span: Span) -> None:
         if name in self.positions:
             hint = "rename a column, level or parameter, or take out the repeated effect"
-            raise Error(f"two parameters would be called `{name}`", where and where.span, hint)
+            raise Error(f"two parameters would be called `{name}`", span, hint)
         self.positions[name] = len(self.positions)
 
     def add(self, unknown: Unknown) -> int:
@@ -96,7 +96,7 @@ def place_coefficients(unknowns: Unknowns, setting: Setting, inputs: Inputs) -> 
     if thresholds := inputs.thresholds:
         for group in thresholds.groups:
             for number in range(1, len(thresholds.names) + 1):
-                unknowns.place(_threshold_name(group, number), None)
+                unknowns.place(_threshold_name(group, number), setting.layout.model.span)
 
     def rank(entry: tuple[LinearFormula, Column]) -> tuple[bool, bool, bool]:
         formula, column = entry
@@ -108,7 +108,7 @@ def place_coefficients(unknowns: Unknowns, setting: Setting, inputs: Inputs) -> 
     formulas = sorted(setting.layout.formulas, key=lambda formula: formula.name != MEAN)
     entries = [(f, column) for f in formulas for column in inputs.population[f.name].columns]
     for formula, column in sorted(entries, key=rank):
-        unknowns.place(coefficient_name(formula.name, column), formula)
+        unknowns.place(coefficient_name(formula.name, column), formula.span)
 
 
 def population(
@@ -153,7 +153,9 @@ def _add_coefficients(
     names = [coefficient_name(formula.name, column) for column in matrix.columns]
     for at, (name, column) in enumerate(zip(names, matrix.columns, strict=True)):
         found = setting.book.find(_targets(setting, formula, column))
-        prior = scales and scales.coefficient(column, has_intercept, moved.reach.get(at, 0))
+        prior = (
+            scales.coefficient(column, has_intercept, moved.reach.get(at, 0)) if scales else None
+        )
         centring: tuple[tuple[int, float], ...] = ()
         if column.parts and not found:
             weights = moved.weights.get(at, {})
@@ -198,7 +200,7 @@ def _simplex(
         raise Error(message, found[0].span)
     shares = []
     for name in _share_names(formula.name, column):
-        unknowns.place(name, formula)
+        unknowns.place(name, formula.span)
         shares.append(unknowns.add(Unknown(name, "simplex", None, 0, 1, chosen=bool(found))))
     return Simplex(tuple(shares), tuple(np.broadcast_to(concentration, column.steps).tolist()))
 

@@ -1,22 +1,25 @@
 """The variables of a linear formula, each as the columns that it can give a design matrix."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
 import numpy as np
 
-from sdtlang.design.coding import Contrast, Levels, recall
+from sdtlang.design.coding import Levels, recall
 from sdtlang.design.contrasts import contrast_of
 from sdtlang.design.limits import check_columns
 from sdtlang.design.operands import Operand, spelling
 from sdtlang.design.table import Table
-from sdtlang.design.vector import Bools
+from sdtlang.design.vector import Bools, Vector
 from sdtlang.errors import Error, quote_all, suggest
 from sdtlang.expr import Floats
 from sdtlang.ir.types import Indices
-from sdtlang.syntax import match_arguments
+from sdtlang.syntax import deparse, match_arguments
 from sdtlang.syntax.tree import Call, Node
+
+PartKind = Literal["number", "contrast", "indicator", "monotonic"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,7 +28,7 @@ class Part:
 
     node: Node
     name: str
-    kind: Literal["number", "contrast", "indicator", "monotonic"]
+    kind: PartKind
     entries: Floats
     codes: Indices | None = None
     steps: int = 0  # of `mo()`, whose entries count the steps taken
@@ -45,23 +48,43 @@ class Factor:
     codes: Indices
     table: Table
 
-    @cached_property
-    def contrast(self) -> Contrast:
-        memory = self.table.coding.contrasts
-        return recall(memory, self.key, lambda: contrast_of(self.column, self.levels, self.table))
+    def width(self, full: bool) -> int:
+        return len(self.levels) - (not full)
 
     def parts(self, full: bool) -> list[Part]:
-        check_columns(len(self.levels) - (not full), self.column.node.span)
-        names = self.levels if full else self.contrast.names
-        matrix = np.eye(len(self.levels)) if full else self.contrast.matrix
-        kind: Literal["indicator", "contrast"] = "indicator" if full else "contrast"
+        return self._indicators if full else self._contrasts
+
+    @cached_property
+    def _indicators(self) -> list[Part]:
+        return self._parts("indicator", self.levels, np.eye(len(self.levels)))
+
+    @cached_property
+    def _contrasts(self) -> list[Part]:
+        memory = self.table.coding.contrasts
+        coding = recall(memory, self.key, lambda: contrast_of(self.column, self.levels, self.table))
+        return self._parts("contrast", coding.names, coding.matrix)
+
+    def _parts(self, kind: PartKind, names: Sequence[str], matrix: Floats) -> list[Part]:
         return [
             Part(self.column.node, self.column.name + name, kind, np.append(entries, 0), self.codes)
             for name, entries in zip(names, matrix.T, strict=True)
         ]
 
 
-Variable = Factor | list[Part]
+@dataclass(frozen=True, eq=False)
+class Numbers:
+    """A variable whose columns are the same in any term."""
+
+    columns: list[Part]
+
+    def width(self, full: bool) -> int:
+        return len(self.columns)
+
+    def parts(self, full: bool) -> list[Part]:
+        return self.columns
+
+
+Variable = Factor | Numbers
 
 
 def is_monotonic(node: Node) -> bool:
@@ -79,16 +102,23 @@ def variable(table: Table, node: Node, active: Bools | None) -> Variable:
     """`active` marks the rows on which the formula is read, if it is not read on all."""
     column = table.column(column_of(node))
     if is_monotonic(node):
-        return [_monotonic(table, node, column, active)]
-    if column.vector.kind == "number":
-        return [Part(node, column.name, "number", finite(column, active))]
-    if column.vector.kind != "matrix":
+        return Numbers([_monotonic(table, node, column, active)])
+    if _is_factor(table, column, column.vector.kind not in ("number", "matrix")):
         return factor(table, column, active)
-    columns = np.nan_to_num(column.vector.values).T
-    suffixes = [str(at + 1) if len(columns) > 1 else "" for at in range(len(columns))]
-    return [
-        Part(node, column.name + s, "number", c) for s, c in zip(suffixes, columns, strict=True)
-    ]
+    if column.vector.kind != "matrix":
+        return Numbers([Part(node, column.name, "number", finite(column, active))])
+    parts = []
+    for degree, values in enumerate(column.vector.values.T, start=1):
+        name = column.name + str(degree) * (column.vector.values.shape[1] > 1)
+        entries = finite(replace(column, vector=Vector("number", values)), active)
+        parts.append(Part(node, name, "number", entries))
+    return Numbers(parts)
+
+
+def _is_factor(table: Table, column: Operand, seems_so: bool, role: str = "predictor") -> bool:
+    """New data are read as the fitted data were, whatever their own type."""
+    kind = "factor" if seems_so else "number"
+    return table.coding.kinds.setdefault(f"{role} {column.name}", kind) == "factor"
 
 
 def finite(column: Operand, active: Bools | None) -> Floats:
@@ -112,7 +142,8 @@ def _levels(table: Table, column: Operand, active: Bools | None) -> tuple[str, t
     memory, narrow = table.coding.levels, f"{column.name} on signal trials"
 
     def learn() -> Levels:
-        column.check_not_numbers()
+        column.check_not_numbers(f"; if they are labels, write factor({deparse(column.node)})")
+        check_columns(len(column.categories().seen) - 1, column.node.span)
         return Levels(column.vector.sorted_levels(), column.vector.ordered)
 
     levels = recall(memory, f"predictor {column.name}", learn)
@@ -159,7 +190,17 @@ def _monotonic(table: Table, node: Node, column: Operand, active: Bools | None) 
 def covariate(table: Table, node: Node, active: Bools | None) -> Floats:
     """A column as a nonlinear formula reads it: a two-level factor by its contrast."""
     column = table.column(node)
-    if column.vector.kind in ("number", "logical", "matrix"):
+    values = _as_number(table, column, active)
+    if active is None:
+        return values
+    # The formula is still worked out on the other rows, where 0 · log(0) would spoil it.
+    key = f"{column.name} on noise trials"
+    (stand_in,) = recall(table.coding.constants, key, lambda: (float(values[active][0]),))
+    return np.where(active, values, stand_in)
+
+
+def _as_number(table: Table, column: Operand, active: Bools | None) -> Floats:
+    if not _is_factor(table, column, column.vector.has_levels, "covariate"):
         return finite(column, active)
     coded = factor(table, column, active)
     if len(coded.levels) > 2:
