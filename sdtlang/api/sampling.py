@@ -17,9 +17,9 @@ from sdtlang.ir import IR, Parameters
 from sdtlang.model.spec import Sampler
 from sdtlang.optimize import Passes, Plan, plan
 from sdtlang.optimize.collapse import collapse
-from sdtlang.optimize.laplace import laplace_draws
 from sdtlang.optimize.pilot import PilotFailed, run_pilot
 from sdtlang.optimize.scoring import Scoring
+from sdtlang.optimize.whitening import whiten
 from sdtlang.runtime import Settings
 from sdtlang.stan import Rendering, render_fast
 
@@ -81,6 +81,8 @@ def draw(design: Design, request: Request, progress: bool) -> tuple[Parameters, 
         )
 
     planned = plan(ir, request.passes)
+    if not sum(planned.whitening.sizes):
+        raise Error("every parameter is a constant, so there is nothing to fit", design.model.span)
     rendering = render_fast(planned)
     preparation = process_time() - started
     settings = replace(_defaults(planned, asked), **request.settings)
@@ -103,8 +105,8 @@ def _defaults(planned: Plan, asked: Settings) -> Settings:
     """After a pilot the posterior is nearly standard normal, so only the step size needs tuning."""
     if not planned.warm:
         return asked
-    size = planned.coordinates.size + sum(b.spread.size for b in planned.whitening.bins)
-    return replace(asked, warmup=100, metric="unit_e", step_size=1.5 / max(size, 1) ** 0.25)
+    step_size = 1.5 / sum(planned.whitening.sizes) ** 0.25
+    return replace(asked, warmup=75, metric="unit_e", step_size=step_size)
 
 
 def _careful(asked: Settings, first: Diagnosis) -> Settings:
@@ -134,9 +136,9 @@ def _starts(planned: Plan, settings: Settings) -> list[dict[str, Any]]:
     if not planned.warm:
         return []
     random = np.random.default_rng(settings.seed)
-    effects = sum(b.spread.size for b in planned.whitening.bins)
+    coordinates, effects = planned.whitening.sizes
     return [
-        {"x": random.uniform(-2.5, 2.5, planned.coordinates.size), "z": random.normal(size=effects)}
+        {"x": random.uniform(-2, 2, coordinates), "z": random.normal(size=effects)}
         for _ in range(settings.chains)
     ]
 
@@ -158,4 +160,4 @@ def _approximate(design: Design, ir: IR, settings: Settings) -> Parameters:
         message = "no approximation was found for this model"
         raise Error(message, design.model.span, "fit it without `approximate`") from None
     random = np.random.default_rng(settings.seed)
-    return laplace_draws(pilot, settings.chains * settings.draws, random)
+    return whiten(pilot).approximate(settings.chains * settings.draws, random)

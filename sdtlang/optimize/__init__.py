@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from sdtlang.ir import IR
 from sdtlang.optimize.collapse import collapse
-from sdtlang.optimize.coordinates import Coordinates
 from sdtlang.optimize.linearise import linearise
 from sdtlang.optimize.pilot import PilotFailed, run_pilot
 from sdtlang.optimize.scoring import Scoring
@@ -25,7 +24,6 @@ class Passes:
 @dataclass(frozen=True, eq=False)
 class Plan:
     ir: IR
-    coordinates: Coordinates
     whitening: Whitening
     sums: Sums
     warm: bool  # the sampler may start near zero, with a unit metric and a short warm-up
@@ -40,4 +38,4 @@ def plan(ir: IR, passes: Passes) -> Plan:
             pilot = run_pilot(scoring)
             whitening, fitted = whiten(pilot), pilot.log_probabilities
     sums = share_sums(ir, linearise(ir, passes.linearise), fitted, passes.share_sums)
-    return Plan(ir, scoring.coordinates, whitening, sums, passes.warm_start and fitted is not None)
+    return Plan(ir, whitening, sums, passes.warm_start and fitted is not None)

@@ -4,7 +4,7 @@ The sampler moves x and z. With L the Cholesky factor of a block's covariance, �
 in one of its levels, and R·Rᵀ = I + Lᵀ·Λ·L:
 
     coordinates = centre + factor · x
-    u = R⁻ᵀ · (R⁻¹ · Lᵀ · (pull + pull_slope · x) + spread · z),   effects = L · u
+    u = R⁻ᵀ · (R⁻¹ · Lᵀ · pull · [1, x] + spread · z),   effects = L · u
 
 That is centred where the data say much and non-centred where they say little. A poor pilot can
 slow the sampler, but cannot change the posterior.
@@ -16,7 +16,8 @@ import numpy as np
 from scipy.linalg import block_diag
 
 from sdtlang.expr import Floats
-from sdtlang.ir import Indices
+from sdtlang.ir import Indices, Parameters
+from sdtlang.optimize.coordinates import Coordinates
 from sdtlang.optimize.covariances import Evidence
 from sdtlang.optimize.pilot import Pilot
 from sdtlang.optimize.scoring import Scoring
@@ -38,10 +39,40 @@ class Bin:
 
 @dataclass(frozen=True, eq=False)
 class Whitening:
+    """z runs bin by bin, and within a bin level by level."""
+
+    coordinates: Coordinates
     centre: Floats
     factor: Floats
     units: Floats
     bins: tuple[Bin, ...]
+
+    @property
+    def sizes(self) -> tuple[int, int]:
+        """Of x and of z."""
+        return self.coordinates.size, sum(b.spread.size for b in self.bins)
+
+    def apply(self, x: Floats, z: Floats) -> Parameters:
+        count, blocks = len(x), self.coordinates.ir.blocks
+        points = self.centre + x @ self.factor.T
+        unknowns, _ = self.coordinates.unknowns(points, self.units)
+        roots, _ = self.coordinates.correlation_factors(points)
+        effects = [np.empty((count, len(block.levels), len(block.effects))) for block in blocks]
+        population = np.column_stack([np.ones(count), x[:, : len(self.coordinates.population)]])
+        for b in self.bins:
+            scaled = unknowns[:, [e.sd for e in blocks[b.block].effects], None] * roots[b.block]
+            precision = np.eye(len(b.information)) + scaled.mT @ b.information @ scaled
+            mix = scaled @ np.linalg.inv(np.linalg.cholesky(precision)).mT
+            own, z = np.split(z, [b.spread.size], axis=1)
+            noise = b.spread * own.reshape(count, *b.spread.shape)
+            pulls = np.tensordot(population, b.pulls, axes=(1, 2))
+            effects[b.block][:, b.levels] = (pulls @ mix + noise) @ mix.mT
+        return Parameters(unknowns, tuple(root @ root.mT for root in roots), tuple(effects))
+
+    def approximate(self, count: int, random: np.random.Generator) -> Parameters:
+        """Draws from the pilot's own Gaussian, with no correction by the sampler."""
+        x, z = (random.standard_normal((count, size)) for size in self.sizes)
+        return self.apply(x / STRIDE, z)
 
 
 def identity(scoring: Scoring) -> Whitening:
@@ -52,12 +83,13 @@ def identity(scoring: Scoring) -> Whitening:
         shape = len(block.levels), len(block.effects)
         information, pulls = np.zeros((shape[1], shape[1])), np.zeros((*shape, 1 + population))
         bins.append(Bin(number, np.arange(shape[0]), information, pulls, np.ones(shape)))
-    return Whitening(np.zeros(size), np.eye(size), scoring.units, tuple(bins))
+    return Whitening(scoring.coordinates, np.zeros(size), np.eye(size), scoring.units, tuple(bins))
 
 
 def whiten(pilot: Pilot) -> Whitening:
     covariances = pilot.covariances
     return Whitening(
+        covariances.coordinates,
         np.concatenate([pilot.mode, covariances.mode]),
         STRIDE * block_diag(pilot.factor, covariances.factor),
         covariances.units,

@@ -35,12 +35,13 @@ def render_fast(plan: Plan) -> Rendering:
         priors=indent(_prior_statements(), 2),
         likelihood=indent(statements),
     )
-    sizes = {
-        "value": data["n_unknowns"],
-        "root": data["n_sds"] * data["widest"],
-        "effects": data["n_effects"],
-    }
+    sizes = {"x": data["n_coordinates"], "z": data["n_effects"]}
     return Rendering(code, data, sizes, partial(_read, plan))
+
+
+def _read(plan: Plan, draws: Mapping[str, Floats]) -> Parameters:
+    """Stan writes only what it samples: printing numbers can cost it as much as computing them."""
+    return plan.whitening.apply(draws["x"], draws["z"])
 
 
 def _prior_statements() -> list[str]:
@@ -49,7 +50,7 @@ def _prior_statements() -> list[str]:
         count = len(DISTRIBUTIONS[name].arguments)
         arguments = ", ".join(f"argument[i, {at + 1}]" for at in range(count))
         branch = "if" if number == 1 else "else if"
-        lines.append(f"{branch} (prior[i] == {number}) centred[i] ~ {name}({arguments});")
+        lines.append(f"{branch} (prior[i] == {number}) value[i] ~ {name}({arguments});")
     return lines
 
 
@@ -96,7 +97,7 @@ def _pairs(pairs: list[tuple[int, int]]) -> Indices:
 
 
 def _unknowns_data(plan: Plan) -> dict[str, Any]:
-    ir, coordinates = plan.ir, plan.coordinates
+    ir, coordinates = plan.ir, plan.whitening.coordinates
     unknowns = ir.unknowns
     centrings = [(i, other, w) for i in ir.centred for other, w in unknowns[i].centring]
     coefficients = [c for predictor in ir.predictors for c in predictor.coefficients]
@@ -128,10 +129,14 @@ def _unknowns_data(plan: Plan) -> dict[str, Any]:
 
 
 def _blocks_data(plan: Plan) -> dict[str, Any]:
-    blocks, bins, partials = plan.ir.blocks, plan.whitening.bins, plan.coordinates.partials
+    blocks, bins, partials = (
+        plan.ir.blocks,
+        plan.whitening.bins,
+        plan.whitening.coordinates.partials,
+    )
     widths = [len(block.effects) for block in blocks]
     widest, before = max(widths, default=0), np.cumsum([0, *widths])
-    columns = 1 + len(plan.coordinates.population)
+    columns = 1 + len(plan.whitening.coordinates.population)
     pulls = np.vstack([np.empty((0, columns)), *(b.pulls.reshape(-1, columns) for b in bins)])
     return {
         "n_sds": sum(widths),
@@ -149,8 +154,7 @@ def _blocks_data(plan: Plan) -> dict[str, Any]:
             [np.pad(b.information, (0, widest - widths[b.block])) for b in bins]
         ),
         "n_effects": len(pulls),
-        "pull": pulls[:, 0],
-        "pull_slope": pulls[:, 1:],
+        "pull": pulls,
         "spread": np.concatenate([[], *(b.spread.ravel() for b in bins)]),
     }
 
@@ -179,17 +183,3 @@ def _sums_data(plan: Plan) -> dict[str, Any]:
         }
 
     return compressed("gap", plan.sums.gap_matrix) | compressed("sum", plan.sums.matrix)
-
-
-def _read(plan: Plan, draws: Mapping[str, Floats]) -> Parameters:
-    count, starts = len(draws["value"]), block_starts(plan.ir)
-    widths = [len(block.effects) for block in plan.ir.blocks]
-    roots = draws["root"].reshape(count, max(widths, default=0), sum(widths))
-    positions = _stan_positions(plan) - starts[0]
-    correlations, effects = [], []
-    for number, width in enumerate(widths):
-        root = roots[:, :width, sum(widths[:number]) :][:, :, :width]
-        correlations.append(root.swapaxes(1, 2) @ root)
-        own = positions[starts[number] : starts[number + 1]]
-        effects.append(draws["effects"][:, own].reshape(count, -1, width))
-    return Parameters(draws["value"], tuple(correlations), tuple(effects))
