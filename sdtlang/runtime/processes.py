@@ -40,7 +40,8 @@ class Finished:
 
     @property
     def ran_out_of_space(self) -> bool:
-        signs = ("No space left", "quota exceeded", "File size limit", "File too large")
+        # "iostream error" is all that a chain says when it cannot write its draws.
+        signs = ("No space left", "quota exceeded", "File size limit", "iostream error")
         said = any(sign in self.output for sign in signs)
         return self.status == -signal.SIGXFSZ or (self.status != 0 and said)
 

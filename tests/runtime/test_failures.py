@@ -13,7 +13,7 @@ from sdtlang.runtime.processes import Finished
         (-signal.SIGKILL, "", "lack of memory"),
         (1, "std::bad_alloc", "lack of memory"),
         (-signal.SIGSEGV, "", "Segmentation fault"),
-        (1, "basic_ios::clear: iostream error: No space left on device", "the disk is full"),
+        (1, "basic_ios::clear: iostream error", "the disk is full"),
         (1, "Posterior is improper. Please check your model.", "proper prior"),
         (1, "No acceptably small step size could be found.", "could not move"),
         (1, "", "no reason"),
