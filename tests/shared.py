@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parent.parent
+EXAMPLES = ROOT / "examples"
 SHARED = ROOT.parent / "shared"
 
 needs_shared = pytest.mark.skipif(

@@ -21,8 +21,6 @@ class Fit(Posterior):
     sampling: Sampling
 
     summary = posterior.summary
-    sdt = posterior.sdt
-    contrast = posterior.contrast
 
     @classmethod
     def of(

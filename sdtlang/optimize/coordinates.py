@@ -1,6 +1,6 @@
 """Unconstrained coordinates for the population unknowns, SDs and correlations.
 
-`stan_templates/fast.stan` samples under these maps. A correlation's and an SD's are chosen so that a
+`stan_templates/fast.stan` uses the same maps. A correlation's and an SD's are chosen so that a
 posterior that piles up at ±1 or at 0 still has a Gaussian tail, where `tanh` and `exp` would leave
 a long exponential one for the sampler to wander.
 """
