@@ -3,9 +3,8 @@
 from sdtlang.design.builder import build
 from sdtlang.design.checks import uncorrelated_notes
 from sdtlang.design.coding import Coding, Contrast, Levels
-from sdtlang.design.collation import lookalikes, number_label, sort_key
 from sdtlang.design.design import Design
-from sdtlang.design.series import as_factor, evaluate, yes_no
+from sdtlang.design.series import as_factor, evaluate
 from sdtlang.design.signals import SIGNAL_COLUMN, Signal
 
 __all__ = [
@@ -18,9 +17,5 @@ __all__ = [
     "as_factor",
     "build",
     "evaluate",
-    "lookalikes",
-    "number_label",
-    "sort_key",
     "uncorrelated_notes",
-    "yes_no",
 ]

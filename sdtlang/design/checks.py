@@ -53,26 +53,25 @@ def _data_parts(whole: Expr) -> list[Expr]:
 
 
 def check_priors_given(unknowns: Unknowns, setting: Setting, inputs: Inputs) -> Iterator[Note]:
+    bare: dict[str, LinearFormula] = {}
     for formula in setting.layout.formulas:
-        columns = inputs.population[formula.name].columns
-        coefficients = [unknowns[coefficient_name(formula.name, column)] for column in columns]
-        bare = [each.name for each in coefficients if each.prior is None and not each.chosen]
-        line = f"prior(normal(0, 1), nlpar = {quote_name(formula.name)})"
-        if bare and not setting.is_brms:
-            raise Error(
-                f"{quote_all(bare)} enters the model nonlinearly, so it has no default prior",
-                formula.span,
-                f"add a prior that suits its scale, such as {line}",
+        for column in inputs.population[formula.name].columns:
+            unknown = unknowns[coefficient_name(formula.name, column)]
+            is_tame = setting.is_brms and (
+                formula.name in ("dprime", "criterion") or not setting.is_built_in(formula.name)
             )
-        if (
-            bare
-            and setting.is_built_in(formula.name)
-            and formula.name not in ("dprime", "criterion")
-        ):
-            message = (
-                f"under `defaults(brms)` {quote_all(bare)} has a flat prior, and may drift off"
-            )
-            yield Note(message, formula.span, f"add one, such as {line}", warning=True)
+            if unknown.prior is None and not unknown.chosen and not is_tame:
+                bare[unknown.name] = formula
+    if not bare:
+        return
+    first, names = next(iter(bare.values())), quote_all(bare)
+    line = f"prior(normal(0, 1), nlpar = {quote_name(first.name)})"
+    hint = f"add priors that suit their scales, such as {line}"
+    if not setting.is_brms:
+        message = f"the model is not linear in its parameters, so {names} can have no default prior"
+        raise Error(message, first.span, hint)
+    message = f"`defaults(brms)` gives {names} a flat prior, on a scale that has no bounds"
+    yield Note(message, first.span, hint, warning=True)
 
 
 def check_rank(unknowns: Unknowns, formula: LinearFormula, inputs: Inputs) -> Iterator[Note]:

@@ -56,7 +56,7 @@ def _equal_prior(levels: Sequence[str]) -> _Matrix:
     return _Matrix(vectors[:, :0:-1])
 
 
-_FUNCTIONS: dict[str, Callable[[Sequence[str]], _Matrix]] = {
+CONTRASTS: dict[str, Callable[[Sequence[str]], _Matrix]] = {
     "contr.treatment": _treatment,
     "contr.SAS": lambda levels: _treatment(levels, len(levels) - 1),
     "contr.sum": _sum,
@@ -87,12 +87,12 @@ def contrast_of(factor: Operand, levels: tuple[str, ...], table: Table) -> Contr
 
 
 def _named(function: str, levels: Sequence[str], span: Span) -> _Matrix:
-    if function not in _FUNCTIONS:
-        raise Error(f"no contrasts are named `{function}`", span, suggest(function, _FUNCTIONS))
+    if function not in CONTRASTS:
+        raise Error(f"no contrasts are named `{function}`", span, suggest(function, CONTRASTS))
     if function == "contr.poly" and len(levels) > MAX_DEGREE + 1:
         message = f"polynomial contrasts take at most {MAX_DEGREE + 1} levels"
         raise Error(message, span, "use `mo()`, or factor(x, ordered = FALSE)")
-    return _FUNCTIONS[function](levels)
+    return CONTRASTS[function](levels)
 
 
 def _completed(matrix: _Matrix, factor: Operand, levels: Sequence[str], node: Node) -> _Matrix:

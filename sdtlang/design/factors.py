@@ -37,20 +37,20 @@ def joined(factors: Sequence[Vector], separator: str, span: Span) -> tuple[Vecto
 
 
 def _factor(arguments: Arguments, ordered: bool = False) -> Vector:
-    x = arguments["x"]
+    x = arguments["x"].categories()
     if "levels" in arguments:
         levels = _stated_levels(arguments)
-        factor = x.categories().with_levels(levels)
+        factor = x.with_levels(levels)
     else:
-        levels = arguments.levels(x.vector.sorted_levels)
-        factor = x.categories().extending(levels)
+        levels = arguments.levels(x.sorted_levels)
+        factor = x.extending(levels)
     if "labels" in arguments:
         labels = arguments["labels"].listed()
         if len(labels) != len(levels):
             complaint = f"has {len(labels)} labels for {len(levels)} levels"
             raise arguments["labels"].error(complaint, f"the levels are {quote_all(levels)}")
         factor = factor.relabelled([*labels, *factor.levels[len(labels) :]])
-    ordered = arguments.flag("ordered", ordered or x.vector.ordered)
+    ordered = arguments.flag("ordered", ordered or x.ordered)
     return replace(factor, ordered=ordered, contrasts=None)
 
 
@@ -113,12 +113,12 @@ def _parts(arguments: Arguments) -> list[Vector]:
 
 def _interaction(arguments: Arguments) -> Vector:
     parts = [part.with_levels(part.sorted_levels()) for part in _parts(arguments)]
-    text, _ = joined(parts, arguments.text("sep", "."), arguments.call.span)
+    text = _pasted(arguments, parts, ".")
     return text.extending(arguments.levels(lambda: text.seen))
 
 
-def _paste(arguments: Arguments, separator: str) -> Vector:
-    text, _ = joined(_parts(arguments), arguments.text("sep", separator), arguments.call.span)
+def _pasted(arguments: Arguments, parts: Sequence[Vector], separator: str) -> Vector:
+    text, _ = joined(parts, arguments.text("sep", separator), arguments.call.span)
     return replace(text, per_row=any(each.vector.per_row for each in arguments.rest))
 
 
@@ -155,8 +155,8 @@ FACTOR_FUNCTIONS = {
     "fct_relevel": Function("x ...", lambda a: _levels_first(a, a.rest)),
     "fct_rev": Function("x", _reversed_levels),
     "interaction": Function("... drop sep", _interaction, required=0),
-    "paste": Function("... sep", lambda a: _paste(a, " "), required=0),
-    "paste0": Function("...", lambda a: _paste(a, ""), required=0),
+    "paste": Function("... sep", lambda a: _pasted(a, _parts(a), " "), required=0),
+    "paste0": Function("...", lambda a: _pasted(a, _parts(a), ""), required=0),
     "as.character": Function("x", lambda a: as_text(a["x"].categories())),
     "tolower": _edit(str.lower),
     "toupper": _edit(str.upper),

@@ -9,6 +9,7 @@ import pandas as pd
 from sdtlang.data import why_not_numbers
 from sdtlang.design.coding import Coding, Levels, recall
 from sdtlang.design.collation import label_number
+from sdtlang.design.limits import MAX_COUNT
 from sdtlang.design.vector import Bools, Kind, Vector
 from sdtlang.errors import Error, quote_all
 from sdtlang.expr import Floats
@@ -68,6 +69,7 @@ class Operand:
         values = self.numbers()
         wrong = ~np.isfinite(values) | (values < least) | (values != np.round(values))
         self.refuse(wrong, f"be a whole number, {least} or more")
+        self.refuse(values > MAX_COUNT, f"be at most {MAX_COUNT:g}")
         return values
 
     def single(self) -> Vector:
@@ -91,9 +93,6 @@ class Operand:
         if self.vector.kind == "matrix":
             self.numbers()
         return self.vector.labelled()
-
-    def take(self, rows: Indices) -> "Operand":
-        return Operand(self.node, self.vector.take(rows), self.rows[rows])
 
     def check_not_numbers(self, other_way: str = "") -> None:
         """A stray cell turns a column of numbers into text, which must not become a factor."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from sdtlang.design.coding import Levels, recall
 from sdtlang.design.collation import number_label
-from sdtlang.design.limits import MAX_CATEGORIES, check_cells
+from sdtlang.design.limits import MAX_CATEGORIES, MAX_COUNT, check_cells
 from sdtlang.design.operands import Operand
 from sdtlang.design.table import Table
 from sdtlang.design.two_values import level_numbers, no_and_yes, time_outs
@@ -93,6 +93,7 @@ def _weights(table: Table, response: Response) -> Floats:
     column = table.column(response.weights)
     weights = column.numbers()
     column.refuse(~np.isfinite(weights) | (weights < 0), "be a finite weight, zero or more")
+    column.refuse(weights > MAX_COUNT, f"be at most {MAX_COUNT:g}")
     return weights
 
 

@@ -109,15 +109,15 @@ class Table:
     def column(self, node: Node) -> Operand:
         """An expression's value on every row."""
         if node not in self._results:
-            with np.errstate(all="ignore"):
-                result = self.operand(node)
+            result = self.operand(node)
             if not result.vector.per_row and len(result.vector) != 1:
                 raise result.error(f"has {len(result.vector)} values, not one for each row")
             self._results[node] = result.vector.spread(len(self))
         return Operand(node, self._results[node], self.rows)
 
     def operand(self, node: Node) -> Operand:
-        return Operand(node, self._evaluate(node), self.rows)
+        with np.errstate(all="ignore"):
+            return Operand(node, self._evaluate(node), self.rows)
 
     def _evaluate(self, node: Node) -> Vector:
         match node:

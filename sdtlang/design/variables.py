@@ -9,7 +9,7 @@ import numpy as np
 
 from sdtlang.design.coding import Levels, recall
 from sdtlang.design.contrasts import contrast_of
-from sdtlang.design.limits import check_columns
+from sdtlang.design.limits import MAX_MAGNITUDE, check_columns
 from sdtlang.design.operands import Operand, spelling
 from sdtlang.design.table import Table
 from sdtlang.design.vector import Bools, Vector
@@ -126,7 +126,11 @@ def finite(column: Operand, active: Bools | None) -> Floats:
     wrong = ~np.isfinite(values)
     hint = "mend the data, or `filter()` such rows out"
     column.refuse(wrong if active is None else wrong & active, "be finite", hint)
-    return np.where(wrong, 0.0, values)
+    values = np.where(wrong, 0.0, values)
+    column.refuse(
+        np.abs(values) > MAX_MAGNITUDE, f"be smaller than {MAX_MAGNITUDE:g}", "rescale it"
+    )
+    return values
 
 
 def factor(table: Table, column: Operand, active: Bools | None) -> Factor:

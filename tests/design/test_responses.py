@@ -2,10 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sdtlang.design import SIGNAL_COLUMN, build, evaluate, yes_no
-from sdtlang.errors import Error
+from sdtlang.design import SIGNAL_COLUMN, build
 from sdtlang.model import parse
-from sdtlang.syntax import parse_expression
 from tests.design.cases import TRIALS, design, mistake, notes
 
 KEYS = ["j", "f", "f", "j", "None", "f"]
@@ -50,15 +48,6 @@ def test_a_factor_made_from_numbers_keeps_their_order():
 )
 def test_the_ways_past_time_outs(statements):
     assert design(f"y ~ 1; {statements}", key=KEYS).ir.rows.counts[:, 1].sum() == 24
-
-
-def test_yes_no_on_a_series():
-    node = parse_expression("key == 'j'")
-    values = evaluate(node, pd.DataFrame({"key": KEYS}))
-    is_yes, *labels = yes_no(values, "signal", node.span)
-    assert (is_yes.tolist(), labels) == ([key == "j" for key in KEYS], ["FALSE", "TRUE"])
-    with pytest.raises(Error, match="time-outs"):
-        yes_no(values, "response", node.span)
 
 
 @pytest.mark.parametrize("text", RATING_MODELS)

@@ -108,7 +108,7 @@ def test_a_flat_prior_on_a_lapse_rate_is_a_warning():
         ("y ~ Phi(a * old - c); a + c ~ 1; a = x", "`a` is both a column and a parameter"),
         ("y ~ Phi(a * old - a_f); a ~ f_x; a_f ~ x; f_x = z", "two parameters would be called"),
         ("y ~ Phi(a * f); a ~ 1", "`f` has 3 levels"),
-        ("y ~ Phi((z / a)^b); a + b ~ 1", "`b_a_Intercept` enters the model nonlinearly"),
+        ("y ~ Phi((z / a)^b); a + b ~ 1", "`b_a_Intercept`, `b_b_Intercept` can have no default"),
         ("y ~ Phi(a * log(m)); a ~ 1", "there `m` is 0"),
         ("y ~ 1; prior(normal(0, 1))", "matches no parameter"),
         ("y ~ g; prior(normal(0, 1), coef = gyes)", "did you mean `gYes`?"),
