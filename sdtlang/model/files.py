@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import TypeAlias
 
 from sdtlang.errors import Error
 from sdtlang.model.spec import Model
@@ -9,8 +10,10 @@ from sdtlang.model.statements import parse
 from sdtlang.syntax.nodes import TILDES
 from sdtlang.syntax.parser import MAX_MODEL_CHARACTERS
 
+ModelSource: TypeAlias = Model | str | os.PathLike[str]
 
-def read(model: Model | str | os.PathLike[str]) -> Model:
+
+def read(model: ModelSource) -> Model:
     """A model from a path or from its text. A `Model` is returned as it is."""
     if isinstance(model, Model):
         return model

@@ -47,7 +47,7 @@ def by_parameter(later: list[Formula]) -> dict[str, Formula]:
 
 def is_nonlinear(first: Formula, defined: dict[str, Formula], own: tuple[str, ...]) -> bool:
     """`own` are the family's parameters, which the first formula does not read."""
-    used = [name for name in _variables(first.right) if name.text in defined]
+    used = [name for name in variables(first.right) if name.text in defined]
     for name in used:
         if name.text in own or first.nl is False:
             hint = "rename the column" if name.text in own else "remove `nl = FALSE`"
@@ -58,14 +58,14 @@ def is_nonlinear(first: Formula, defined: dict[str, Formula], own: tuple[str, ..
     return bool(used)
 
 
-def _variables(node: Node) -> list[Name]:
+def variables(node: Node) -> list[Name]:
     """The names in a right side, less the labels in `(x |label| g)`."""
     match node:
         case Name():
             return [node]
         case Binary("|" | "||", Binary("|", effects, _), factor):
-            return _variables(effects) + _variables(factor)
-    return [name for child in children(node) for name in _variables(child)]
+            return variables(effects) + variables(factor)
+    return [name for child in children(node) for name in variables(child)]
 
 
 def classify(
@@ -116,6 +116,7 @@ def _linear(
         right.groups,
         center=center and not right.explicit_intercept,
         cmc=formula.cmc is not False,
+        written=formula.right,
         span=formula.span,
     )
 
@@ -124,7 +125,7 @@ def _check_uses(
     formulas: dict[str, Formula], nonlinear: tuple[NonlinearFormula, ...], family: Family
 ) -> None:
     for formula in {id(each): each for each in formulas.values() if not each.nl}.values():
-        for used in _variables(formula.right):
+        for used in variables(formula.right):
             if used.text in formulas:
                 hint = "for arithmetic on parameters write `nlf(... ~ ...)`; or rename the column"
                 message = f"the parameter `{used.text}` cannot be a predictor in a linear formula"

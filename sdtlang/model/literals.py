@@ -8,7 +8,7 @@ from sdtlang.errors import Error, Span, suggest
 from sdtlang.expr import Const, Expr
 from sdtlang.model.arithmetic import to_expr
 from sdtlang.syntax import deparse, parse_expression, unwrap
-from sdtlang.syntax.tree import Call, Name, Node, Number, String, map_children
+from sdtlang.syntax.tree import Call, Name, Node, Number, String, Unary, map_children
 
 
 def number(node: Node) -> float:
@@ -45,6 +45,8 @@ def word(node: Node) -> str:
     match node:
         case Name(text) | String(text):
             return text
+        case Unary("~", quoted):
+            return word(quoted)
     return deparse(node)
 
 

@@ -204,7 +204,7 @@ def brm_arguments(call: Call, parameters: tuple[str, ...] = BRM_ARGUMENTS) -> di
             match_arguments(replace(call, arguments=(argument,)), parameters * bool(argument.name))
         arguments[argument.name or ""] = argument.value
     arguments = given(arguments)
-    for name in ("autocor", "cov_ranef", "stanvars", "stan_funs", "knots"):
+    for name in ("autocor", "cov_ranef", "stanvars", "stan_funs", "knots", "fit"):
         if name in arguments:
             raise refusal(name, arguments[name].span)
     for name, usual in {"sparse": False, "drop_unused_levels": True}.items():
@@ -237,13 +237,23 @@ def row_selection(node: Node) -> tuple[Node, list[Node]] | None:
             return data.value, [condition]
         case Call("[", [data, Argument(None, rows), Argument(None, Name(""))]):
             match unpipe(rows):
-                case Call("which", [condition]):
-                    return data.value, [condition.value]
+                case Call("which", [Argument(None, condition)]):
+                    return data.value, [condition]
                 case Binary("==" | "!=" | "<" | ">" | "<=" | ">=" | "%in%" | "&" | "|") | Unary(
                     "!"
                 ):
                     return data.value, [rows]
     return None
+
+
+def conjunction(conditions: list[Node]) -> Node:
+    """A filter's conditions all see the same rows. Joined by halves, many of them stay shallow."""
+    if len(conditions) == 1:
+        return conditions[0]
+    half = (len(conditions) + 1) // 2
+    left, right = conjunction(conditions[:half]), conjunction(conditions[half:])
+    span = left.span.through(right.span) if left.span.start < right.span.end else left.span
+    return Binary("&", left, right, span=span)
 
 
 def _filters(data: Node) -> list[Part]:

@@ -21,6 +21,7 @@ _WAYS_ON = {
     "sratio cratio acat categorical multinomial hurdle_cumulative": _RATINGS,
     "beta_binomial zero_inflated_binomial": "use `binomial`, with a group term for each row",
     "horseshoe R2D2 lasso": "use a fixed prior such as `double_exponential(0, 1)`",
+    "fit": "brms then ignores the formula, data and priors; use `update()` instead",
     "subset": "keep rows with a `filter(...)` statement",
     "cens trunc se rate dec vint vreal index cat bhaz": _CUSTOM,
 }

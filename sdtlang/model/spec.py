@@ -1,6 +1,6 @@
 """What a formula file says, before any data are seen."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from sdtlang.errors import Source, Span
@@ -47,6 +47,7 @@ class LinearFormula(Located):
     groups: tuple[GroupTerm, ...] = ()
     center: bool = True
     cmc: bool = True
+    written: Node | None = field(default=None, compare=False, repr=False)  # the right side
 
 
 @dataclass(frozen=True)

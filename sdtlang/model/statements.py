@@ -5,7 +5,7 @@ from dataclasses import replace
 from sdtlang.errors import Error, Source, Span, suggest
 from sdtlang.model import formulas, likelihoods
 from sdtlang.model.literals import choice, word
-from sdtlang.model.parts import Formula, Part, Splitter, is_call
+from sdtlang.model.parts import Formula, Part, Splitter, conjunction, is_call
 from sdtlang.model.priors import PRIOR_FUNCTIONS, check_distinct, prior_statements
 from sdtlang.model.refusals import refuse_known
 from sdtlang.model.responses import response
@@ -109,7 +109,7 @@ def _steps(parts: list[Part]) -> tuple[Step, ...]:
             ):
                 steps.append(Contrasts(name, value, span=part.span))
             case Call("filter") as call:
-                steps += _filters(call)
+                steps.append(_filter(call))
             case _:
                 raise _not_a_statement(part)
     return tuple(steps)
@@ -127,14 +127,14 @@ def _bare_columns(node: Node, frames: set[str]) -> Node:
     return map_children(node, lambda child: _bare_columns(child, frames))
 
 
-def _filters(call: Call) -> list[Filter]:
+def _filter(call: Call) -> Filter:
     if not call.arguments:
         raise Error("`filter()` needs a condition", call.span, "such as `filter(rt > 0.2)`")
     for argument in call.arguments:
         if argument.name is not None:
             hint = f"write `{argument.name} == {deparse(argument.value)}`"
             raise Error("a comparison is written `==`", argument.span, hint)
-    return [Filter(argument.value, span=call.span) for argument in call.arguments]
+    return Filter(conjunction([argument.value for argument in call.arguments]), span=call.span)
 
 
 def _not_a_statement(node: Node) -> Error:

@@ -209,7 +209,8 @@ def _respelt(terms: list[tuple[Node, ...]]) -> tuple[Term, ...]:
 def _group_terms(bar: Binary, budget: Budget) -> list[GroupTerm]:
     effects, label = bar.left, None
     if isinstance(effects, Binary) and effects.operator == "|":
-        effects, label = effects.left, word(effects.right)
+        label = word(effects.right)
+        effects = effects.left
     terms = _effects(effects, budget)
     groups = []
     for factors in Expansion(budget).terms(bar.right):

@@ -90,7 +90,7 @@ def _statements(grammar: Lark, region: Span) -> Iterator[Node]:
         if token.type in _SEPARATORS and not brackets:
             if parser and last:
                 try:
-                    yield parser.feed_eof().node
+                    yield parser.feed_token(Token("$END", "")).node
                 except UnexpectedToken:
                     raise Error(f"something must follow `{last}`", last.value) from None
             parser = None
@@ -109,12 +109,12 @@ def _tokens(grammar: Lark, region: Span) -> Iterator[Token]:
     """Tokens whose `value` is their span."""
     reader = grammar.parse_interactive(region.text, start="start")
     try:
-        for token in reader.lexer_thread.lex(reader.parser_state):
-            start = region.start + token.start_pos
+        for token in reader.lexer_thread.lex(reader.parser_state):  # type: ignore[no-untyped-call]
+            start = region.start + (token.start_pos or 0)
             token.value = Span(region.source, start, start + len(token))
             yield token
     except UnexpectedCharacters as error:
-        start = region.start + error.pos_in_stream
+        start = region.start + (error.pos_in_stream or 0)
         span = Span(region.source, start, start + 1)
         if span.text in "\"'`“”‘’„%":
             raise Error(f"this {span.text} is never closed", span) from None
