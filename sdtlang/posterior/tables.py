@@ -11,6 +11,7 @@ import pandas as pd
 
 from sdtlang.errors import Error, Note, SdtWarning, quote_all, suggest
 from sdtlang.expr import Floats
+from sdtlang.ir import Indices
 from sdtlang.posterior.convergence import convergence, sorted_quantile
 
 Interval = Literal["eti", "hdi"]
@@ -118,6 +119,11 @@ def check_share(name: str, value: object, *, closed: bool = False) -> None:
 def check_count(name: str, value: object, least: int = 1) -> None:
     if not isinstance(value, int | np.integer) or value < least:
         raise Error(f"`{name}` must be a whole number, {least} or more, not {value!r}")
+
+
+def evenly_spaced(count: int, wanted: int) -> Indices:
+    """The places of `wanted` draws among `count`, or of all if there are no more."""
+    return np.linspace(0, count, min(count, wanted), endpoint=False).astype(np.intp)
 
 
 def describe(draws: Floats, level: float = 0.95, interval: Interval = "eti") -> dict[str, Floats]:

@@ -1,0 +1,123 @@
+"""Which factors of the grid can be crossed, where covariates sit, and which noise trials go with
+which signal trials.
+
+With `signal(cond != "new")` and `~ cond * group`, the signal and `cond` are one bundle, with the
+three combinations that occur. `group` is another, and bundles are crossed.
+"""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+
+from sdtlang.errors import Note
+from sdtlang.expr import Floats
+from sdtlang.ir import Indices
+from sdtlang.posterior.variables import Axis, Variables, combinations, determine, determiners
+
+Bundle = list[Axis]
+
+
+def joined(bundles: Iterable[Bundle], tie: Collection[Axis]) -> list[Bundle]:
+    """The bundles, with all that hold one of these axes made into one."""
+    tied: Bundle = []
+    others = []
+    for bundle in bundles:
+        if any(axis in tie for axis in bundle):
+            tied += bundle
+        else:
+            others.append(bundle)
+    return [tied, *others] if tied else others
+
+
+def ties(variables: Variables, axes: Sequence[Axis]) -> Iterator[Sequence[Axis]]:
+    """Sets of axes that are not free to vary apart."""
+    for first, second in permutations(axes, 2):
+        if first.sources & second.sources or determine([first], second.codes):
+            yield first, second
+    for axis in axes:
+        if axis.is_numeric and len(axis.labels) == 2:
+            # It may be a product of others, worked out before the data were read.
+            others = [other for other in axes if not other.sources & axis.sources]
+            yield [axis, *(determiners(others, axis.codes) or ())]
+        if variables.signal and (
+            not is_shared(axis, variables.signal)
+            or None in axis.labels
+            or axis.sources <= variables.on_signal_only
+        ):
+            yield axis, variables.signal
+
+
+def levels_by_side(axis: Axis, signal: Axis) -> tuple[Indices, Indices]:
+    return np.unique(axis.codes[signal.codes == 0]), np.unique(axis.codes[signal.codes == 1])
+
+
+def is_shared(axis: Axis, signal: Axis) -> bool:
+    """Whether an axis tells conditions apart, rather than kinds of signal or of noise."""
+    return len(np.intersect1d(*levels_by_side(axis, signal))) > 1
+
+
+@dataclass(frozen=True, eq=False)
+class Held:
+    """A covariate's value for each data row's cell, which depends only on the axes `given`."""
+
+    values: Floats
+    given: Sequence[Axis]
+    note: Note | None = None
+
+
+def hold(variables: Variables, name: str, axes: Sequence[Axis], own: Sequence[Axis]) -> Held:
+    """`own` are the axes that tell one participant's or stimulus's conditions apart."""
+    values = variables.design.data[name].to_numpy(float, na_value=np.nan)
+    codes = pd.factorize(values)[0]
+    if own and determine(own, codes):
+        return Held(values, own)
+    if (fixing := determiners(axes, codes)) is not None:
+        return Held(values, fixing)
+    given = [axis for axis in axes if name in axis.sources]
+    sides = variables.varying_sides(name)
+    if variables.signal and not all(sides):
+        given = list(dict.fromkeys([variables.signal, *given]))
+    first, kind = combinations(given, len(values))
+    # A cell whose rows all have zero weight still needs a value.
+    weights = np.where(np.isnan(values), 0, variables.design.trials + 1e-100)
+    # Measured from a value of the cell's own, a constant keeps every digit.
+    origin = np.nan_to_num(values[first])
+    sums = np.bincount(kind, weights * np.nan_to_num(values - origin[kind]))
+    with np.errstate(invalid="ignore"):
+        means = origin + sums / np.bincount(kind, weights)
+    if not given:
+        where = f", {means[0]:.4g}"
+    elif given == [variables.signal] and not all(sides):
+        mean = means[kind[given[0].codes == sides[1]][0]]
+        where = f" on {'signal' if sides[1] else 'noise'} trials, {mean:.4g}"
+    else:
+        where = " within each level of " + " and ".join(f"`{axis.name}`" for axis in given)
+    return Held(means[kind], given, Note(f"`{name}` is held at its mean{where}"))
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    """Data rows that show the signal's bundle: each kind of signal with the noise that it is set
+    against. The weights of each kind of signal add up to one."""
+
+    noise: Indices
+    signal: Indices
+    weights: Floats
+
+
+def pair_up(bundle: Bundle, signal: Axis, by: Collection[Axis]) -> Pairs:
+    rows = combinations(bundle, len(signal.codes))[0]
+    noise, signals = (rows[signal.codes[rows] == side] for side in (0, 1))
+    shared = [axis for axis in bundle if is_shared(axis, signal)]
+    # In a counterbalanced design no noise trial is like a signal trial in every way.
+    preferences = (shared, [axis for axis in shared if axis in by], [])
+    kinds = [combinations(alike, len(signal.codes))[1] for alike in preferences]
+    partners = [
+        next(found for kind in kinds if len(found := noise[kind[noise] == kind[row]]))
+        for row in signals
+    ]
+    sizes = np.array([len(each) for each in partners])
+    return Pairs(np.concatenate(partners), np.repeat(signals, sizes), np.repeat(1 / sizes, sizes))
