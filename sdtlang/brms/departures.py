@@ -63,8 +63,8 @@ def _responses(model: Model, steps: Sequence[Step]) -> Iterator[Note]:
         yield Note(message, response.span, hint)
     elif not response.trials and not second_level_is_yes(model, steps):
         message = (
-            'if the response is text or a factor, its words decide which value is "yes", or you are '
-            "asked; R takes the second level"
+            'if the response is text or a factor, its words decide which value is "yes", '
+            "or you are asked; R takes the second level"
         )
         yield Note(message, response.span, "`sdtlang check` states the choice")
 

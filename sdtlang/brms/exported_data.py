@@ -11,7 +11,7 @@ from sdtlang.data import Data
 from sdtlang.design import Contrast, Design
 from sdtlang.model.spec import Column, Contrasts, Cumulative, Filter, OutcomeCounts, Response
 from sdtlang.syntax import deparse, quote_name, quote_string, walk
-from sdtlang.syntax.printer import format_number
+from sdtlang.syntax.printer import exact_number
 from sdtlang.syntax.tree import Call, Name, Node
 
 _AS_TEXT = 'na.strings = c("", "NA"), strip.white = TRUE, check.names = FALSE'
@@ -166,7 +166,7 @@ def _is_treatment(contrast: Contrast) -> bool:
 
 
 def _matrix(contrast: Contrast) -> str:
-    columns = [f"c({', '.join(map(format_number, column))})" for column in contrast.matrix.T]
+    columns = [f"c({', '.join(map(exact_number, column))})" for column in contrast.matrix.T]
     if contrast.names != tuple(str(at + 1) for at in range(len(columns))):
         pairs = zip(contrast.names, columns, strict=True)
         columns = [f"{quote_name(name)} = {column}" if name else column for name, column in pairs]

@@ -19,7 +19,7 @@ from sdtlang.ir.types import Coefficient, Unknown
 from sdtlang.model.spec import MEAN, Cumulative, LinearFormula, PriorStatement
 from sdtlang.model.writer import prior_text
 from sdtlang.syntax import names
-from sdtlang.syntax.printer import format_number
+from sdtlang.syntax.printer import exact_number
 
 _Key = tuple[str | None, str | None]  # a prior's `group` and `coef`
 _LOCATED = ("normal", "student_t", "cauchy", "logistic", "double_exponential")
@@ -157,9 +157,9 @@ class FormulaPriors:
         if prior.distribution not in _LOCATED or is_bounded or not is_known:
             message = f"brms cannot centre the prior of `{unknown.name}` as it is centred here"
             raise Error(message, self.formula.span, "give it a prior of class `b`")
-        arguments = [format_number(x) for x in prior.arguments]
+        arguments = [exact_number(x) for x in prior.arguments]
         arguments[DISTRIBUTIONS[prior.distribution].arguments.index("mu")] += "".join(
-            f" {'-' if weight > 0 else '+'} {format_number(abs(weight))} * {self._vector[other]}"
+            f" {'-' if weight > 0 else '+'} {exact_number(abs(weight))} * {self._vector[other]}"
             for other, weight in unknown.centring
         )
         return tuple(arguments)

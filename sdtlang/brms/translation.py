@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from sdtlang.brms.departures import departures, second_level_is_yes
 from sdtlang.brms.history import Replay, replay
 from sdtlang.brms.script import Found
-from sdtlang.brms.updates import columns_read
 from sdtlang.brms.values import Fit, brief, require_known
 from sdtlang.errors import Error, Note, Span
 from sdtlang.model.likelihoods import parameters
@@ -13,7 +12,7 @@ from sdtlang.model.literals import word
 from sdtlang.model.parts import SAMPLER_ARGUMENTS, sampler_settings
 from sdtlang.model.sampler import CONTROLS, sampler
 from sdtlang.model.spec import Model, Step
-from sdtlang.model.statements import assemble, default_contrasts
+from sdtlang.model.statements import default_contrasts
 from sdtlang.model.writer import comment, formula_text, prior_text, step_text
 from sdtlang.syntax import deparse
 from sdtlang.syntax.tree import Call, Node, make_call
@@ -25,8 +24,8 @@ _SIGNAL_HINT = "# For d′ and the criterion, say which trials carry the signal:
 
 def translate(found: Found, fit: Fit, script: str) -> tuple[str, str, list[Note]]:
     """The file's text, a line on what it carries, and notes."""
-    model = assemble([*fit.formulas, fit.family])
-    history = replay(fit.frame, columns_read(fit.formulas))
+    model = fit.model
+    history = replay(fit.frame, fit.columns)
     steps = [*history.steps, *filter(None, [second_level_is_yes(model, history.steps)])]
     coding = _default_coding(found.default_contrasts)
     settings, sampler_notes = _sampler(fit)

@@ -1,6 +1,5 @@
 """`update()` of an earlier model."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from sdtlang.brms.calls import (
@@ -14,19 +13,15 @@ from sdtlang.brms.history import Frame
 from sdtlang.brms.values import Fit, Scope, is_small, resolve, updated
 from sdtlang.brms.verbs import frame_of
 from sdtlang.errors import Error, Note
-from sdtlang.model.formulas import variables
-from sdtlang.model.likelihoods import family_and_link
 from sdtlang.model.parts import BRM_ARGUMENTS, Formula, brm_arguments
 from sdtlang.model.priors import target
 from sdtlang.model.refusals import refusal
-from sdtlang.model.spec import MEAN, Filter, LinearFormula, PriorStatement, Terms
-from sdtlang.model.statements import assemble
+from sdtlang.model.spec import MEAN, Cumulative, Filter, LinearFormula, PriorStatement, Terms
 from sdtlang.syntax import deparse, names
 from sdtlang.syntax.arguments import split_arguments
 from sdtlang.syntax.tree import Binary, Call, Name, Node, Unary, make_call
 
 _UPDATE_ARGUMENTS = ("object", "formula.", "newdata", "recompile", "...", *BRM_ARGUMENTS[1:])
-_NOT_COLUMNS = ("Intercept", "intercept", "TRUE", "FALSE", "T", "F", "NA", "NULL")
 
 
 def update(call: Call, old: Fit, scope: Scope) -> Fit:
@@ -102,25 +97,18 @@ def _updated_formulas(old: Fit, node: Node, scope: Scope) -> tuple[list[Formula]
     return [first, *kept, *later], family
 
 
-def columns_read(formulas: Sequence[Formula]) -> list[str]:
-    parameters = {name.text for formula in formulas[1:] for name in names(formula.left)}
-    sides = [formulas[0].left, *(formula.right for formula in formulas)]
-    read = dict.fromkeys(name.text for side in sides for name in variables(side))
-    return [name for name in read if name not in (*parameters, *_NOT_COLUMNS)]
-
-
 def _stored_rows(old: Fit, new: Fit) -> Frame:
     """A fit of brms keeps only the rows that were complete for its own formula."""
-    span, still_read = new.span, columns_read(new.formulas)
-    gone = [name for name in columns_read(old.formulas) if name not in still_read]
+    span, still_read = new.span, new.columns
+    gone = [name for name in old.columns if name not in still_read]
     missing = [make_call("is.na", span, Name(name, span=span)) for name in gone]
     return old.frame.then(span, *(Filter(Unary("!", x, span=span), span=span) for x in missing))
 
 
 def _without_stale_priors(fit: Fit) -> Fit:
     """brms's `update()` discards a prior that matches nothing, where `brm()` would refuse it."""
-    linear = {formula.name: formula for formula in assemble([*fit.formulas, fit.family]).linear}
-    is_ordinal = family_and_link(fit.family)[0] == "cumulative"
+    linear = {formula.name: formula for formula in fit.model.linear}
+    is_ordinal = isinstance(fit.model.family, Cumulative)
     stale = [prior for prior in fit.priors if not _can_match(prior, linear, is_ordinal)]
     message = "this prior matches nothing in the updated model, so it is left out, as in brms"
     frame = fit.frame.then(fit.span, *(Note(message, prior.span) for prior in stale))

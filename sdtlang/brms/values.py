@@ -3,17 +3,21 @@
 import re
 from collections import ChainMap
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice
 
 from sdtlang.brms.history import Frame
+from sdtlang.design.layout import Layout
+from sdtlang.design.responses import response_nodes
 from sdtlang.design.table import CONSTANTS
 from sdtlang.errors import Error, Span
 from sdtlang.families import LINKS
 from sdtlang.model.likelihoods import FAMILIES
 from sdtlang.model.literals import number
 from sdtlang.model.parts import Formula
-from sdtlang.model.spec import PriorStatement
-from sdtlang.syntax import walk
+from sdtlang.model.spec import Model, PriorStatement
+from sdtlang.model.statements import assemble
+from sdtlang.syntax import names, walk
 from sdtlang.syntax.arguments import split_arguments
 from sdtlang.syntax.nodes import MAX_NESTING
 from sdtlang.syntax.pipes import unpipe
@@ -56,6 +60,18 @@ class Fit:
     priors: tuple[PriorStatement, ...] = ()
     arguments: dict[str, Node] = field(default_factory=dict)  # those for the sampler
     is_brms: bool = True
+
+    @cached_property
+    def model(self) -> Model:
+        """Its formulas and family alone."""
+        return assemble([*self.formulas, self.family])
+
+    @cached_property
+    def columns(self) -> list[str]:
+        nodes = response_nodes(self.model.response, observed=True)
+        nodes += [node for node, _ in Layout(self.model).needs(None)]
+        read = dict.fromkeys(name.text for node in nodes for name in names(node))
+        return [name for name in read if name not in ("TRUE", "FALSE")]
 
 
 @dataclass(frozen=True)

@@ -167,8 +167,10 @@ def _mutated(call: Call, arguments: list[Argument], columns: Columns) -> Frame |
 
 
 def _spread(argument: Argument) -> list[Argument]:
-    """`across(c(a, b), factor)` is `a = factor(a), b = factor(b)`."""
+    """`across(c(a, b), factor)` is `a = factor(a), b = factor(b)`, and a bare name is nothing."""
     match argument:
+        case Argument(None, Name()):
+            return []
         case Argument(
             None, Call("across", [Argument(None, chosen), Argument(None, Name(function))])
         ):

@@ -4,7 +4,7 @@ from sdtlang.errors import printable
 from sdtlang.model.parts import Formula
 from sdtlang.model.spec import Column, Contrasts, Filter, PriorStatement, Step
 from sdtlang.syntax import deparse, quote_name, quote_string
-from sdtlang.syntax.printer import format_number
+from sdtlang.syntax.printer import exact_number
 from sdtlang.syntax.tree import Binary
 
 
@@ -29,14 +29,14 @@ def step_text(step: Step) -> str:
 
 def prior_text(prior: PriorStatement, role: str, arguments: tuple[str, ...] = ()) -> str:
     """`role` is `nlpar` or `dpar`. `arguments` stand in for the distribution's numbers."""
-    inside = ", ".join(arguments or map(format_number, prior.arguments))
+    inside = ", ".join(arguments or map(exact_number, prior.arguments))
     if prior.distribution == "dirichlet" and len(prior.arguments) > 1:
         inside = f"c({inside})"
     distribution = '""' if prior.distribution == "flat" else f"{prior.distribution}({inside})"
     words = {"class": prior.class_, "coef": prior.coef, "group": prior.group, role: prior.parameter}
     bounds = {"lb": prior.lower, "ub": prior.upper}
     options = [f"{name} = {_word(value)}" for name, value in words.items() if value]
-    options += [f"{name} = {format_number(x)}" for name, x in bounds.items() if x is not None]
+    options += [f"{name} = {exact_number(x)}" for name, x in bounds.items() if x is not None]
     return f"prior({', '.join([distribution, *options])})"
 
 

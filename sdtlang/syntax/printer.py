@@ -81,6 +81,12 @@ def format_number(value: float) -> str:
     return min(f"{value:.{max(decimals, 0)}f}", f"{mantissa}e{exponent}", key=len)
 
 
+def exact_number(value: float) -> str:
+    """With the one or two more digits that it may take to read back as the same number."""
+    text = format_number(value)
+    return text if float(text) == value else repr(float(value))
+
+
 def _quote(text: str, mark: str) -> str:
     def escape(character: str) -> str:
         if character == mark:

@@ -1,0 +1,5 @@
+library(dplyr)
+d <- read.csv("trials.csv")
+excluded <- c(2, 5)
+one <- brm(say_old ~ old, bernoulli("probit"), data = filter(d, id == 1))
+most <- brm(say_old ~ old + group, bernoulli("probit"), data = dplyr::filter(d, !id %in% excluded))

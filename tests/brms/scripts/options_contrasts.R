@@ -1,0 +1,5 @@
+d <- read.csv("trials.csv")
+before <- options(contrasts = c("contr.sum", "contr.poly"))
+summed <- brm(say_old ~ status * group + rt, d, bernoulli("probit"))
+options(before)
+restored <- brm(say_old ~ status * group + rt, d, bernoulli("probit"))

@@ -1,0 +1,5 @@
+d <- read.csv("trials.csv")
+d$load <- factor(d$load)
+levels(d$load) <- c("Hard", "Easy")
+d$kind <- factor(d$old, levels = c(1, 0), labels = c("target", "lure"))
+fit <- brm(say_old ~ kind * load, d, bernoulli("probit"))

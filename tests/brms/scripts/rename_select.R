@@ -1,0 +1,6 @@
+library(dplyr)
+library(magrittr)
+d <- read.csv("trials.csv")
+d %<>% rename(subject = id) %>% select(subject, signal = old, y = say_old, lag)
+d <- d %>% group_by(subject) %>% filter(lag > 1) %>% ungroup() %>% transmute(subject, signal, y)
+fit <- brm(y ~ signal + (signal | subject), d, bernoulli("probit"))
