@@ -12,7 +12,7 @@ _HOMES = {
     "compile": "api",
     "fit": "api",
     "load": "api",
-    "compare": "api",
+    "compare": "posterior",
     "Fit": "api",
     "Program": "api",
     "measures": "classical",

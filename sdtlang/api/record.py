@@ -21,6 +21,17 @@ class Fit(Posterior):
     sampling: Sampling
 
     summary = posterior.summary
+    sdt = posterior.sdt
+    contrast = posterior.contrast
+    hypothesis = posterior.hypothesis
+    curve = posterior.curve
+    variance = posterior.variance
+    spread = posterior.spread
+    reliability = posterior.reliability
+    predict = posterior.predict
+    predictive = posterior.predictive
+    check_rates = posterior.check_rates
+    loo = posterior.loo
 
     @classmethod
     def of(

@@ -1,6 +1,7 @@
 """The `sdtlang` command. Its modules import the pipeline only when a command runs."""
 
 import argparse
+import io
 import os
 import signal
 import sys
@@ -34,6 +35,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     ):
         if find_spec(f"sdtlang.cli.{name}"):
             import_module(f"sdtlang.cli.{name}").register(commands)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a pipe's default encoding may have no d′
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     options = parser.parse_args(arguments)
     # An exception, unlike the default, lets a half-written file be removed.
     previous = signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
