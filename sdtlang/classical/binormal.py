@@ -61,7 +61,7 @@ def maximum_likelihood(noise: Floats, signal: Floats) -> Line:
     with np.errstate(all="ignore"), suppress(np.linalg.LinAlgError):
         for _ in range(_MOST_STEPS):
             score, information = _score_and_information(unknowns, counts)
-            step = np.linalg.solve(information, score)
+            step = np.linalg.solve(information, score).astype(float)
             if not np.isfinite(step).all():
                 break
             if np.abs(step).max() < 1e-6:
@@ -93,7 +93,7 @@ def _probabilities(unknowns: Floats) -> Floats:
     ends = np.full((2, 1), np.inf)
     low, high = np.hstack([-ends, z]), np.hstack([z, ends])
     # In the nearer tail, where the difference keeps its digits.
-    return np.where(low > 0, ndtr(-low) - ndtr(-high), ndtr(high) - ndtr(low))
+    return np.asarray(np.where(low > 0, ndtr(-low) - ndtr(-high), ndtr(high) - ndtr(low)))
 
 
 def _score_and_information(unknowns: Floats, counts: Floats) -> tuple[Floats, Floats]:

@@ -72,7 +72,7 @@ def merged_bins(curve: Curve, limit: float = 1.0) -> Indices:
     noise = curve.noise.sum()
     reach = limit + (8 * np.sqrt(limit * noise) + 64) / noise
     beyond = int((rates(curve.noise)[:-1] > reach).sum())
-    return np.maximum(merged - merged[max(beyond - 1, 0)], 0)
+    return np.maximum(merged - int(merged[max(beyond - 1, 0)]), 0)
 
 
 def replicate(

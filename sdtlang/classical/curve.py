@@ -84,7 +84,9 @@ def area(noise: Floats, signal: Floats) -> Floats:
 
 def at_or_above(counts: Floats) -> Floats:
     """Trials called "yes" as the threshold falls from above the highest score to the lowest."""
-    return np.concatenate([np.zeros_like(counts[..., :1]), counts[..., ::-1].cumsum(-1)], axis=-1)
+    return np.concatenate(
+        [np.zeros((*counts.shape[:-1], 1)), counts[..., ::-1].cumsum(-1)], axis=-1
+    )
 
 
 def rates(counts: Floats) -> Floats:

@@ -192,7 +192,7 @@ class Curves:
             failures.append(failed > (1 - self.inference.level) / 2)
         notes = self._method_notes("intervals") if resampled else []
         notes += self._about(
-            [np.isnan(line.slope) for line in lines],
+            [c.is_defined and np.isnan(f.slope) for c, f in zip(self.curves, lines, strict=True)],
             "the binormal fit is undefined for {}: too few points lie inside the ROC square",
             warning=True,
         )

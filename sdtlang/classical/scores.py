@@ -64,8 +64,8 @@ def need_layout(trials: Trials, **options: Names) -> dict[str, list[Node]]:
         if name.endswith("counts"):
             nodes[name] = trials.need_columns(value, name)
         else:
-            several = name == "score" and isinstance(value, list | tuple)
-            nodes[name] = [trials.need(text, name) for text in (value if several else [value])]
+            texts = value if name == "score" and isinstance(value, list | tuple) else [value]
+            nodes[name] = [trials.need(text, name) for text in texts]
         if not nodes[name] or len(set(nodes[name])) < len(nodes[name]):
             raise Error(f"`{name}` must name at least one column, and none twice")
     return nodes
@@ -95,7 +95,7 @@ def entries(trials: Trials, nodes: dict[str, list[Node]], levels: Names) -> Entr
     if scales:
         scales = [Scale(s.name, np.tile(s.scores, 2), s.labels) for s in scales]
     else:
-        positions = np.arange(len(columns)) % ratings + 1.0
+        positions = (np.arange(len(columns)) % ratings + 1).astype(float)
         scales = [Scale("rating", positions.repeat(len(rows)))]
         last = trials.column(columns[-1]).name
         trials.notes.append(

@@ -65,7 +65,7 @@ class Trials:
     def kept(self) -> Indices:
         return self._table.positions
 
-    def need(self, text: str, option: str) -> Node:
+    def need(self, text: object, option: str) -> Node:
         """A column or an expression."""
         self._needed.append(self._parsed(text, option))
         return self._needed[-1]
@@ -78,7 +78,7 @@ class Trials:
         self._needed += nodes
         return nodes
 
-    def _parsed(self, text: str, option: str) -> Node:
+    def _parsed(self, text: object, option: str) -> Node:
         if not isinstance(text, str):
             raise Error(f"`{option}` must be text: a column's name, or an expression of columns")
         return _name(text, option) if text in self._table else parse_expression(text, option)

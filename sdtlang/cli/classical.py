@@ -96,7 +96,7 @@ def _register_roc(commands: "Commands") -> None:
         parser, "the smallest AUC of interest, or in a comparison the smallest difference"
     )
     add("--plot", metavar="FILE", help="draw the curves to a .png, .pdf or .svg file")
-    add("--no-band", action="store_true", help="draw them without bands")
+    add("--band", action=argparse.BooleanOptionalAction, help="default: for up to 4 curves")
     add("--zroc", metavar="FILE", help="draw the zROC")
     parser.set_defaults(run=_roc)
 
@@ -201,9 +201,8 @@ def _roc(options: argparse.Namespace) -> None:
 
         if options.plot:
             fit = options.method or ("ml" if options.table == "binormal" else None)
-            band = not options.no_band
             save(
-                figures.roc_figure(curves, band=band, partial=options.partial, fit=fit),
+                figures.roc_figure(curves, band=options.band, partial=options.partial, fit=fit),
                 options.plot,
             )
         if options.zroc:

@@ -15,8 +15,8 @@ from sdtlang.errors import Note, printable
 if TYPE_CHECKING:
     import pandas as pd
 
-# A sign before nothing but numbers, as in `-0.5` or the contrast `-1 - -2`, can call nothing.
-_SIGNED_NUMBERS = re.compile(r"[-+](?:[-+0-9.,%() ]|(?<=[0-9])[eE](?=[-+]?[0-9])|[iI]nf\b)*")
+# A spreadsheet takes these for a number or for text, though they start as a formula can.
+_SIGNED_NUMBER = re.compile(r"[-+](?:(?:[0-9]+[.,]?[0-9]*|[.][0-9]+)(?:[eE][-+]?[0-9]+)?%?)? *")
 _WHOLE_NUMBER_COLUMNS = ("ess_bulk", "ess_tail")
 
 
@@ -92,7 +92,7 @@ def _inert(text: str) -> str:
 
     def quoted(piece: re.Match[str]) -> str:
         start = piece[0].lstrip(' "')
-        runs = start.startswith(("=", "@", "+", "-")) and not _SIGNED_NUMBERS.fullmatch(start)
+        runs = start.startswith(("=", "@", "+", "-")) and not _SIGNED_NUMBER.fullmatch(start)
         return f"'{piece[0]}" if runs else piece[0]
 
     return re.sub(r"[^;\t\n]+", quoted, re.sub(r"\r\n?", "\n", text))
@@ -107,24 +107,30 @@ def _json_value(value: object) -> object:
 
 def _aligned(name: str, values: list[object]) -> list[str]:
     numbers = [x for x in values if isinstance(x, int | float) and not isinstance(x, bool)]
-    whole = name in _WHOLE_NUMBER_COLUMNS or all(x % 1 == 0 for x in numbers if math.isfinite(x))
-    cells = [
-        printable(text).replace("\n", " ") for text in (name, *(_cell(x, whole) for x in values))
-    ]
+    decimals = 0 if name in _WHOLE_NUMBER_COLUMNS else _decimals(numbers)
+    texts = (name, *(_cell(value, decimals) for value in values))
+    cells = [printable(text).replace("\n", " ") for text in texts]
     widths = [_width(cell) for cell in cells]
     widest = max(widths)
     gaps = [" " * (widest - width) for width in widths]
     return [gap + cell if numbers else cell + gap for cell, gap in zip(cells, gaps, strict=True)]
 
 
-def _cell(value: object, whole: bool) -> str:
+def _decimals(numbers: list[float]) -> int:
+    sizes = [abs(x) for x in numbers if math.isfinite(x)]
+    if all(size % 1 == 0 for size in sizes):
+        return 0
+    return 4 if max(sizes) < 0.1 else 3
+
+
+def _cell(value: object, decimals: int) -> str:
     if value is None:
         return "NA"
     if not isinstance(value, float):
         return str(value)
-    if 0 < abs(value) < 0.001 or abs(value) >= 1e9:
+    if 0 < abs(value) < 10**-decimals or abs(value) >= 1e9:
         return f"{value:.1e}"
-    return f"{value + 0.0:.0f}" if whole and not 0 < abs(value) < 1 else f"{value + 0.0:.3f}"
+    return f"{value + 0.0:.{decimals}f}"
 
 
 def _width(text: str) -> int:

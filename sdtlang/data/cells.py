@@ -19,6 +19,7 @@ LARGEST_EXACT_INTEGER = 2**53
 NUMBER = r"[-+−]?(?:(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?|[iI]nf)|nan"
 _MAYBE_THOUSANDS = r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}"
 _THOUSANDS = r"[-+−]?[1-9][0-9]{0,2}(?:[.,'’ \x{a0}\x{202f}][0-9]{3})+(?:[.,][0-9]+)?"
+_ACCOUNTANTS = r"\([0-9.,]+\)|[0-9.,]+-"
 _LOGICAL = "TRUE|True|true|FALSE|False|false"
 
 
@@ -59,12 +60,26 @@ class _Cells:
         return {mark for mark in self.marks if clear.str.contains(mark, regex=False).any()}
 
     def doubtful_marks(self, file_marks: set[str]) -> set[str]:
-        return self.marks - self.decimal_marks - ({","} if file_marks == {","} else {"."})
+        """Marks that may separate thousands, given those that the file uses for decimals."""
+        unproven = self.marks - self.decimal_marks
+        if not unproven:
+            return unproven
+        # Beside 987, 1.234 looks like a thousand and more.
+        hundreds = self.present.str.fullmatch("-?[1-9][0-9]{2}").any()
+        if file_marks == {","}:
+            return unproven - {","}
+        return unproven if hundreds and "." not in file_marks else unproven - {"."}
+
+    @property
+    def has_long_ids(self) -> bool:
+        """Whether there are integers that would merge as floats."""
+        large = self.spellings[np.abs(self.numbers) >= LARGEST_EXACT_INTEGER]
+        return bool(large.str.fullmatch("-?[0-9]+").any())
 
     @cached_property
     def numbers(self) -> NDArray[np.float64]:
         plain = self.spellings.str.replace(",", ".").str.replace("−", "-")
-        return plain.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan)
+        return np.asarray(plain.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan))
 
     @cached_property
     def twins(self) -> list[str]:
@@ -81,10 +96,10 @@ class _Cells:
         return list(self.spellings[values.index[values == repeated.iloc[0]][:2]])
 
     def values(self, file_marks: set[str]) -> pd.Series:
-        if self.is_numeric and not self.doubtful_marks(file_marks) and not self.twins:
-            size = np.abs(self.numbers)
-            if not (size >= LARGEST_EXACT_INTEGER).any() or self.marks or np.isinf(size).any():
-                return pd.Series(narrowed(self.numbers[self.codes]))
+        if self.is_numeric and not (
+            self.doubtful_marks(file_marks) or self.twins or self.has_long_ids
+        ):
+            return pd.Series(narrowed(self.numbers[self.codes]))
         if not self.is_numeric and self.present.str.fullmatch(_LOGICAL).all():
             truth = self.spellings.str.lower().map({"true": 1.0, "false": 0.0}).to_numpy(float)
             return pd.Series(truth[self.codes], dtype=float if np.isnan(truth).any() else bool)
@@ -120,7 +135,8 @@ def why_not_numbers(column: pd.Series) -> Error | None:
     cells = _Cells.of(column)
     plain = cells.spellings.str.fullmatch(NUMBER)
     grouped = cells.spellings.str.fullmatch(_THOUSANDS)
-    if column.empty or (plain | grouped).to_numpy()[cells.codes].mean() <= 0.5:
+    bracketed = cells.spellings.str.fullmatch(_ACCOUNTANTS)
+    if column.empty or (plain | grouped | bracketed).to_numpy()[cells.codes].mean() <= 0.5:
         return None
 
     def first(offending: pd.Series) -> str:
@@ -131,7 +147,8 @@ def why_not_numbers(column: pd.Series) -> Error | None:
     if not (plain | grouped).all():
         return Error(
             f"column {name} is mostly numbers, but {first(~(plain | grouped))}",
-            hint="only empty cells, NA and NaN are missing: mend such cells, or drop their rows",
+            hint="only empty cells, NA and NaN are missing: mend such cells, filter their rows "
+            "out, or make the column a factor if these are labels",
         )
     if plain.all() and cells.twins:
         return Error(

@@ -3,10 +3,10 @@
 import csv
 import io
 import json
-from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import groupby, islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 import pyarrow as pa
@@ -14,6 +14,9 @@ import pyarrow.csv
 
 from sdtlang.data import grid
 from sdtlang.errors import Error, Note
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 # A comma comes late because it may be a decimal mark, and a space because labels have them.
 _SEPARATORS = "\t;|, "
@@ -25,13 +28,13 @@ def read_delimited(path: Path) -> tuple[pd.DataFrame, list[Note]]:
     text = _decoded(path)
     opening = text[:_SAMPLE_CHARACTERS]
     samples = {mark: list(islice(_reader(opening, mark), grid.SAMPLE_ROWS)) for mark in _SEPARATORS}
-    separator = max(_SEPARATORS, key=lambda mark: _evenness(samples[mark], mark))
+    separator = max(_SEPARATORS, key=lambda mark: _longest_cut(samples[mark], mark))
     sample = samples[separator]
     if not any(map(grid.filled, sample)):
         raise Error(f"{path} is empty")
     at = grid.header_row(sample)
     header = sample[at]
-    if _has_row_names(header, [row for row in sample[at + 1 : -1] if row]):
+    if _has_row_names(header, [row for row in sample[at + 1 :] if row], opening):
         header = ["", *header]
     body = _regular_body(text, separator, len(header)) if at == 0 else None
     if body is None:
@@ -54,30 +57,30 @@ def _decoded(path: Path) -> str:
         ) from error
 
 
-def _reader(text: str, separator: str) -> "csv.Reader":
+def _reader(text: str, separator: str) -> "Reader":
     # jsPsych stores whole pages and images in a cell.
     csv.field_size_limit(2**31 - 1)
     return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
 
 
-def _evenness(rows: list[list[str]], separator: str) -> float:
-    """The share of rows that `separator` cuts into several cells, as it must for any table."""
+def _longest_cut(rows: list[list[str]], separator: str) -> float:
+    """The most successive rows that are cut in several cells. Only the right mark cuts a header."""
     widths = [len(row) for row in rows if row]
-    cut = Counter(width for width in widths if width > 1)
-    share = cut.total() / max(1, len(widths))
     if separator == " ":
-        return 0.5 if len(cut) <= 2 and share == 1 else 0
-    return share
+        return 0.5 if len(set(widths)) <= 2 and min(widths, default=0) > 1 else 0
+    runs = groupby(width > 1 for width in widths)
+    return max((len(list(run)) for is_cut, run in runs if is_cut), default=0)
 
 
-def _has_row_names(header: list[str], rows: list[list[str]]) -> bool:
-    """Whether R's `write.table` began each row with a distinct name, under no heading."""
+def _has_row_names(header: list[str], rows: list[list[str]], text: str) -> bool:
+    """Whether R's `write.table` began each row with its number in quotes, under no heading."""
     return (
-        len(rows) > 1
-        and all(len(row) == len(header) + 1 for row in rows)
-        and any(row[-1].strip() for row in rows)
-        and len({row[0] for row in rows}) == len(rows)
+        bool(rows)
+        and len(rows[0]) == len(header) + 1
         and all(row[0].isdigit() for row in rows)
+        and len({row[0] for row in rows}) == len(rows)
+        and f'\n"{rows[0][0]}"' in text
+        and any(row[-1].strip() for row in rows)
     )
 
 

@@ -9,6 +9,7 @@ from pandas.api import types
 
 from sdtlang.data import grid
 from sdtlang.data.cells import LARGEST_EXACT_INTEGER, MISSING, typed
+from sdtlang.errors import Note
 
 
 def plain(frame: pd.DataFrame) -> pd.DataFrame:
@@ -20,14 +21,18 @@ def plain(frame: pd.DataFrame) -> pd.DataFrame:
         {at: _column(flat.iloc[:, at]) for at in range(flat.shape[1])}, copy=False
     )
     result, notes = grid.named(columns, [_heading(name) for name in flat.columns])
-    result.attrs = {
-        "contrasts": {
-            name: coding
-            for name, coding in frame.attrs.get("contrasts", {}).items()
-            if name in result and isinstance(result[name].dtype, pd.CategoricalDtype)
-        },
-        "notes": [*frame.attrs.get("notes", []), *notes],
-    }
+    contrasts = {}
+    for name, coding in frame.attrs.get("contrasts", {}).items():
+        levels = getattr(result[name].dtype, "categories", None) if name in result else None
+        if levels is not None and len(coding.get("matrix", levels)) == len(levels):
+            contrasts[name] = coding
+        elif levels is not None:
+            message = (
+                f"the contrasts stored with `{name}` do not match its levels, and are not used"
+            )
+            notes.append(Note(message, warning=True))
+    earlier = [note for note in frame.attrs.get("notes", ()) if isinstance(note, Note)]
+    result.attrs = {"contrasts": contrasts, "notes": earlier + notes}
     return result
 
 
@@ -51,7 +56,7 @@ def _heading(name: object) -> str:
 def _column(column: pd.Series) -> pd.Series:
     dtype = column.dtype
     if isinstance(dtype, pd.SparseDtype):
-        return _column(column.sparse.to_dense())
+        return _column(pd.Series(np.asarray(column)))
     if isinstance(dtype, pd.ArrowDtype) and pa.types.is_dictionary(dtype.pyarrow_dtype):
         return _column(pa.array(column).to_pandas())
     if isinstance(dtype, pd.CategoricalDtype):
@@ -66,7 +71,7 @@ def _column(column: pd.Series) -> pd.Series:
     if types.is_float_dtype(dtype):
         return _floats(column)
     if dtype.kind == "m":
-        return column.dt.total_seconds().astype(float)
+        return pd.Series(column.dt.total_seconds(), dtype=float)
     if types.infer_dtype(column) in ("string", "bytes") or dtype.kind == "M":
         return _text(column)
     return _objects(column)

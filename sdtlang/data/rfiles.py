@@ -20,7 +20,11 @@ class _Factor:
 
 
 def read_r(path: Path, name: str | None) -> pd.DataFrame:
-    constructors = {"factor": _factor, "ordered": _factor, "data.frame": _data_frame}
+    constructors: dict[str | bytes, Any] = {
+        "factor": _factor,
+        "ordered": _factor,
+        "data.frame": _data_frame,
+    }
     with warnings.catch_warnings():
         # rdata warns of each class that it reads as its parent, such as a tibble.
         warnings.simplefilter("ignore")

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Protocol, TypeAlias
+from typing import Protocol, TypeAlias, runtime_checkable
 
 import pandas as pd
 
@@ -18,10 +18,11 @@ _R_FILES = (".rds", ".rda", ".rdata")
 _TYPED_FILES = (*_R_FILES, ".sav", ".zsav", ".parquet")
 
 
+@runtime_checkable
 class ForeignFrame(Protocol):
     """A polars frame or an Arrow table."""
 
-    def to_pandas(self) -> pd.DataFrame: ...
+    def to_pandas(self, *, integer_object_nulls: bool) -> pd.DataFrame: ...
 
 
 Data: TypeAlias = (
@@ -42,8 +43,8 @@ def read(source: Data) -> pd.DataFrame:
         frame = _read_files([source])
     elif isinstance(source, list | tuple) and all(isinstance(s, str | os.PathLike) for s in source):
         frame = _read_files(source)
-    elif hasattr(source, "to_pandas"):
-        frame = plain(source.to_pandas())
+    elif isinstance(source, ForeignFrame):
+        frame = _from_foreign(source)
     else:
         raise Error(
             f"data cannot be a `{type(source).__name__}`",
@@ -52,6 +53,13 @@ def read(source: Data) -> pd.DataFrame:
     if frame.empty:
         raise Error("the data have no rows")
     return frame
+
+
+def _from_foreign(source: ForeignFrame) -> pd.DataFrame:
+    frame = plain(source.to_pandas(integer_object_nulls=True))
+    # Unlike an Enum's, the levels of a polars Categorical are in no order that anyone chose.
+    factors = frame.select_dtypes("category")
+    return frame.astype({name: "str" for name in factors if not factors[name].cat.ordered})
 
 
 def _read_files(patterns: Sequence[str | os.PathLike[str]]) -> pd.DataFrame:
@@ -65,24 +73,32 @@ def _read_files(patterns: Sequence[str | os.PathLike[str]]) -> pd.DataFrame:
             raise Error(f"{path} is given twice, which would count its trials twice")
         seen.add((path.resolve(), part))
     frames = [_read_file(path, part) for path, part in files]
-    as_text = [path.suffix.lower() not in _TYPED_FILES for path, _ in files]
-    notes = [note for frame in frames for note in frame.attrs["notes"]]
-    notes += _absent_columns(frames, [path for path, _ in files])
-    contrasts = _shared_contrasts(frames)
-    if any(as_text):
-        # Typed together, so that 007 in one file and 7 in another are seen to differ.
-        cells = [f if text else _cells(f) for f, text in zip(frames, as_text, strict=True)]
-        stacked, trimmings = typed(pd.concat(cells, ignore_index=True))
-        notes += trimmings
-        contrasts = {}
-    else:
-        stacked = plain(pd.concat(_with_shared_levels(frames), ignore_index=True))
+    stacked = _stacked(frames, [path for path, _ in files])
     if len(files) > 1 or (not os.path.exists(names[0]) and files[0][1] is None):
         column = "file"
         while column in stacked:
             column = f"source_{column}"
         labels = pd.Series(_labels(files), dtype="str")
         stacked[column] = labels.repeat([len(frame) for frame in frames]).array
+    return stacked
+
+
+def _stacked(frames: list[pd.DataFrame], paths: list[Path]) -> pd.DataFrame:
+    notes = [note for frame in frames for note in frame.attrs["notes"]]
+    notes += _absent_columns(frames, paths)
+    contrasts = _shared_contrasts(frames)
+    as_text = [path.suffix.lower() not in _TYPED_FILES for path in paths]
+    if any(as_text):
+        # Typed together, so that 007 in one file and 7 in another are seen to differ.
+        cells = [f if text else _cells(f) for f, text in zip(frames, as_text, strict=True)]
+        stacked, trimmings = typed(pd.concat(cells, ignore_index=True))
+        notes += trimmings
+        if factors := {name: None for frame in frames for name in frame.select_dtypes("category")}:
+            notes.append(
+                Note(f"only some files order the levels of {quote_all(factors)}, so none does")
+            )
+    else:
+        stacked = plain(pd.concat(_with_shared_levels(frames), ignore_index=True))
     stacked.attrs = {"contrasts": contrasts, "notes": list(dict.fromkeys(notes))}
     return stacked
 
@@ -126,7 +142,9 @@ def _read_format(path: Path, part: str | None) -> pd.DataFrame:
 
         return plain(read_r(path, part))
     if suffix == ".parquet":
-        return plain(pd.read_parquet(path))
+        return plain(
+            pd.read_parquet(path, "pyarrow", to_pandas_kwargs={"integer_object_nulls": True})
+        )
     if suffix in _TYPED_FILES:
         from sdtlang.data.spss import read_spss
 
@@ -150,15 +168,20 @@ def _cells(frame: pd.DataFrame) -> pd.DataFrame:
 def _absent_columns(frames: list[pd.DataFrame], paths: list[Path]) -> list[Note]:
     everywhere = list(dict.fromkeys(name for frame in frames for name in frame.columns))
     notes = []
+    lacking: dict[tuple[str, ...], list[Path]] = {}
     for frame, path in zip(frames, paths, strict=True):
-        absent = [name for name in everywhere if name not in frame]
-        if frame.columns.intersection(frames[0].columns).empty:
+        if frame.columns.intersection(frames[0].columns).empty and path != paths[0]:
             raise Error(f"{path} has no column in common with {paths[0]}")
-        if frame.empty and len(frames) > 1:
+        if frame.empty:
             notes.append(Note(f"{path} has no rows"))
-        elif absent:
-            notes.append(Note(f"{path} lacks {quote_all(absent)}, so its rows are missing there"))
-    return notes
+        elif absent := tuple(name for name in everywhere if name not in frame):
+            lacking.setdefault(absent, []).append(path)
+    return notes + [
+        Note(
+            f"there is no {quote_all(names, 5)} in {quote_all(files, 5)}: those values are missing"
+        )
+        for names, files in lacking.items()
+    ]
 
 
 def _with_shared_levels(frames: list[pd.DataFrame]) -> list[pd.DataFrame]:

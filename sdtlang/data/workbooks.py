@@ -13,15 +13,11 @@ from sdtlang.errors import Error, Note, quote_all, suggest
 def read_workbook(path: Path, sheet: str | None) -> tuple[pd.DataFrame, list[Note]]:
     """One sheet's table, with every cell as text, because numbers are often stored so."""
     with CalamineWorkbook.from_path(path) as workbook:
-        sheets = {
-            name: workbook.get_sheet_by_name(name).to_python() for name in workbook.sheet_names
-        }
+        sheets = {name: _cells(workbook, name, path) for name in workbook.sheet_names}
     if sheet is not None and sheet not in sheets:
         raise Error(f"{path} has no sheet named `{sheet}`", hint=suggest(sheet, sheets))
     tables = {
-        name: _table([[spelling(cell) for cell in row] for row in rows], path)
-        for name, rows in sheets.items()
-        if rows and sheet in (None, name)
+        name: _table(rows, path) for name, rows in sheets.items() if rows and sheet in (None, name)
     }
     if not tables:
         raise Error(f"{path} is empty")
@@ -35,6 +31,17 @@ def read_workbook(path: Path, sheet: str | None) -> tuple[pd.DataFrame, list[Not
     if tables:
         notes.append(Note(f"read sheet `{chosen}` of {path}, and not {quote_all(tables)}"))
     return frame, notes
+
+
+def _cells(workbook: CalamineWorkbook, name: str, path: Path) -> list[list[str]]:
+    has_merges = path.suffix.lower() != ".ods"
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=has_merges)
+    rows = [[spelling(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+    # A cell merged downwards, such as a participant's id, holds its value in its top row alone.
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if has_merges else ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    return rows
 
 
 def _table(rows: list[list[str]], path: Path) -> tuple[pd.DataFrame, list[Note]]:

@@ -17,18 +17,24 @@ from sdtlang.plots import style
 PANELS = ("dprime-c", "dprime-accuracy", "c-accuracy", "accuracy")
 
 _MOST_NAMED = 12
+_MOST_BANDED = 4
 _MOST_MARKED_POINTS = 25
 _AXIS_NAMES = {"dprime": "Sensitivity d′", "c": "Criterion c", "accuracy": "Accuracy"}
-_CROWD = {"color": style.COLOURS[0], "alpha": 0.35, "linewidth": 0.7}
+_HATCHES = ("///", "\\\\\\", "...", "---")
+_CROWD: dict[str, Any] = {"color": style.COLOURS[0], "alpha": 0.35, "linewidth": 0.7}
 
 
 def roc_figure(
-    curves: Curves, *, band: bool = True, partial: float | None = None, fit: str | None = None
+    curves: Curves,
+    *,
+    band: bool | None = None,
+    partial: float | None = None,
+    fit: str | None = None,
 ) -> style.Figure:
     """ROC curves, with their bands and the area up to the false-alarm rate `partial` shaded.
 
-    `fit` ("ml" or "proc") draws the binormal curves through the points. Over 12 curves are drawn
-    as thin lines alone.
+    Bands are drawn for up to 4 curves unless `band` says otherwise, and over 12 curves are thin
+    lines alone. `fit` ("ml" or "proc") draws the binormal curves through the points.
     """
     check_limit(partial)
     page, (panel,) = style.panels(size=(4.6, 4.5))
@@ -42,11 +48,7 @@ def roc_figure(
             panel.plot(*points, **_CROWD)
             continue
         look = style.look(at)
-        name = style.label(
-            f"{_name(curves.keys, at)} (AUC {curve.auc:.3f})"
-            if curves.keys.size
-            else f"AUC {curve.auc:.3f}"
-        )
+        name = _entry(curves.keys, at, f"AUC {curve.auc:.3f}")
         if lines is None or np.isnan(lines[at].slope):
             _draw(panel, points, None, look, name)
         else:
@@ -58,7 +60,7 @@ def roc_figure(
                 look,
                 name,
             )
-        if band:
+        if band or (band is None and len(curves.curves) <= _MOST_BANDED):
             ends = curves.band_of(curve, np.arange(201) / 200)
             panel.fill_between(ends["false_alarm_rate"], ends["lower"], ends["upper"], **look.band)
         if partial:
@@ -66,7 +68,6 @@ def roc_figure(
     if partial:
         style.guide(panel, x=partial)
     style.legend(page, [panel], ", ".join(curves.keys.columns))
-    panel.set_aspect("equal")
     return page
 
 
@@ -85,13 +86,12 @@ def zroc_figure(curves: Curves, *, fit: str = "ml") -> style.Figure:
         line = lines[at]
         ends = np.array([x.min() - 0.3, x.max() + 0.3] if len(x) else [])
         slope = "no fit" if np.isnan(line.slope) else f"slope {line.slope:.2f}"
-        name = style.label(f"{_name(curves.keys, at)} ({slope})" if curves.keys.size else slope)
+        name = _entry(curves.keys, at, slope)
         _draw(panel, (x, y), (ends, line.intercept + line.slope * ends), style.look(at), name)
     limits = (-reach - 0.4, reach + 0.4)
     panel.plot(limits, limits, color=style.GUIDE, linewidth=0.8, zorder=0)
     panel.set(xlim=limits, ylim=limits, xlabel="z(false-alarm rate)", ylabel="z(hit rate)")
     style.legend(page, [panel], ", ".join(curves.keys.columns))
-    panel.set_aspect("equal")
     return page
 
 
@@ -101,6 +101,10 @@ def _defined(curves: Curves) -> list[tuple[int, Curve]]:
 
 def _name(keys: pd.DataFrame, row: int) -> str:
     return ", ".join(str(keys[column].iloc[row]) for column in keys.columns)
+
+
+def _entry(keys: pd.DataFrame, row: int, figure: str) -> str:
+    return f"{style.label(_name(keys, row))} ({figure})" if keys.size else figure
 
 
 def _draw(
@@ -130,7 +134,7 @@ def _shade(panel: Axes, curve: Curve, limit: float, series: int) -> None:
         np.append(hits[inside], edge),
         facecolor=(style.look(series).colour, 0.15),
         edgecolor=style.look(series).colour,
-        hatch=("////", "\\\\\\\\", "....", "----")[series % 4],
+        hatch=_HATCHES[series % 4],
         linewidth=0,
     )
 
@@ -156,16 +160,8 @@ def measures_figure(
             _histogram(panel, table, series)
         else:
             _scatter(panel, series, *name.split("-"))
-    style.legend(
-        page,
-        [axes[-1] if chosen == ["accuracy"] else _first_scatter(chosen, axes)],
-        ", ".join(columns),
-    )
+    style.legend(page, axes[:1], ", ".join(columns))
     return page
-
-
-def _first_scatter(chosen: Sequence[str], axes: Sequence[Axes]) -> Axes:
-    return next((a for name, a in zip(chosen, axes, strict=True) if name != "accuracy"), axes[0])
 
 
 def _series(table: pd.DataFrame, columns: list[str]) -> list[tuple[str | None, pd.DataFrame]]:
@@ -186,9 +182,8 @@ def _scatter(
     panel: Axes, series: Sequence[tuple[str | None, pd.DataFrame]], y: str, x: str
 ) -> None:
     for at, (name, rows) in enumerate(series):
-        panel.plot(
-            rows[x], rows[y], **style.look(at).points, alpha=0.65, markeredgewidth=0, label=name
-        )
+        # Hollow, because people with the same counts share a spot.
+        panel.plot(rows[x], rows[y], **style.look(at).points, fillstyle="none", label=name)
     style.guide(panel, x=0 if x == "c" else None, y=0)
     panel.set(xlabel=_AXIS_NAMES[x], ylabel=_AXIS_NAMES[y])
 
@@ -197,10 +192,17 @@ def _histogram(
     panel: Axes, table: pd.DataFrame, series: Sequence[tuple[str | None, pd.DataFrame]]
 ) -> None:
     edges = _edges(table["accuracy"].dropna().to_numpy())
+    stack = np.zeros(len(edges) - 1)
     for at, (name, rows) in enumerate(series):
         heights = np.histogram(rows["accuracy"].dropna(), edges)[0]
-        panel.stairs(heights, edges, fill=True, **style.look(at).band)
-        panel.stairs(heights, edges, **style.look(at).line, label=name)
+        fill: dict[str, Any] = {
+            "color": style.look(at).colour,
+            "edgecolor": "white",
+            "hatch": ("", *_HATCHES)[at % 5],
+        }
+        panel.bar(edges[:-1], heights, np.diff(edges), stack, align="edge", label=name, **fill)
+        stack = stack + heights
+    panel.set_ylim(0, 1.05 * max(stack.max(), 1))
     panel.locator_params(axis="y", integer=True)
     panel.set(xlabel="Accuracy", ylabel="Count")
 
