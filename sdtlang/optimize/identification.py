@@ -35,35 +35,39 @@ def find_trade_off(ir: IR) -> TradeOff | None:
         [random.choice(observed, _SAMPLE), observed] if len(observed) > _SAMPLE else [observed]
     )
     for rows in samples:
-        scoring = Scoring(replace(ir, rows=ir.rows.take(rows)))
-        free = _free_directions(scoring, random)
-        if free is None or not len(free):
-            return None
-    assert free is not None
-    population = scoring.coordinates.population
-    unknowns = [ir.unknowns[i] for i in population]
-    chosen = np.array([unknown.chosen and unknown.prior is not None for unknown in unknowns])
-    held = chosen.any() and np.linalg.matrix_rank(free[:, chosen], tol=1e-5) == len(free)
-    involved = np.flatnonzero(np.linalg.norm(free, axis=0) > 1e-5)
-    return TradeOff(tuple(population[at] for at in involved), len(free), bool(held))
+        found = _least_trade_off(Scoring(replace(ir, rows=ir.rows.take(rows))), random)
+        if found is None:
+            break
+    return found
 
 
-def _free_directions(scoring: Scoring, random: np.random.Generator) -> Floats | None:
-    """The smallest null space over a few random points; None if the model is nowhere defined."""
-    best = None
+def _least_trade_off(scoring: Scoring, random: np.random.Generator) -> TradeOff | None:
+    """The smallest null space over a few random points; none if the model is nowhere defined."""
+    found = []
     for attempt in range(_TRIES if scoring.start.size else 0):
         point = random.normal(scoring.start, scoring.scales * 0.5 / (1 + attempt))
         root = _jacobian_root(scoring, point)
         if root is None:
             continue
         norms = np.linalg.norm(root, axis=0)
-        _, sizes, directions = np.linalg.svd(root / np.where(norms > 0, norms, 1))
+        norms[norms == 0] = 1
+        _, sizes, directions = np.linalg.svd(root / norms)
         free = directions[np.count_nonzero(sizes > _TOLERANCE) :]
         if not len(free):
-            return free
-        if best is None or len(free) < len(best):
-            best = free
-    return best
+            return None
+        found.append(_in_public_terms(scoring, point, free, norms))
+    return min(found, key=lambda trade_off: trade_off.directions, default=None)
+
+
+def _in_public_terms(scoring: Scoring, point: Floats, free: Floats, norms: Floats) -> TradeOff:
+    """`free` holds unit directions over the coordinates, each times its column's norm."""
+    steps = 1e-5 * scoring.scales
+    change = differences(scoring.unknowns(stencil(point, steps))[0], steps)[0] / norms[:, None]
+    moved = np.linalg.norm(free @ change, axis=0) > 1e-5 * np.linalg.norm(change, axis=0)
+    unknowns = (scoring.ir.unknowns[i] for i in scoring.coordinates.population)
+    chosen = np.array([unknown.chosen and unknown.prior is not None for unknown in unknowns])
+    held = chosen.any() and np.linalg.matrix_rank(free[:, chosen], tol=1e-5) == len(free)
+    return TradeOff(tuple(np.flatnonzero(moved).tolist()), len(free), bool(held))
 
 
 def _jacobian_root(scoring: Scoring, point: Floats) -> Floats | None:

@@ -88,12 +88,15 @@ class Scoring:
                 start[at] = 0.0
         return start
 
+    def unknowns(self, points: Floats) -> tuple[Floats, Floats]:
+        """As `Coordinates.unknowns`, from the population coordinates alone."""
+        rest = np.zeros((len(points), self.coordinates.size - points.shape[1]))
+        return self.coordinates.unknowns(np.hstack([points, rest]), self.units)
+
     def population(self, points: Floats) -> tuple[Floats, Floats]:
         """From population coordinates to the terms before the group effects, and log priors."""
-        padded = np.zeros((len(points), self.coordinates.size))
-        padded[:, : points.shape[1]] = points
         with np.errstate(all="ignore"):
-            values, density = self.coordinates.unknowns(padded, self.units)
+            values, density = self.unknowns(points)
             coefficients = [coefficient_values(term, values) for term in self.ir.predictors]
         return np.hstack([np.ones((len(points), 1)), *coefficients]), density
 

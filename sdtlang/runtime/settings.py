@@ -57,12 +57,12 @@ class Settings:
                 raise Error(f"`{name}` must be a whole number, not {value!r}")
             if not least <= int(value) <= most:
                 raise Error(f"`{name}` must be from {least} to {most:,}, not {value}")
-        for name, limit, words in (
-            ("adapt_delta", 1, "between 0 and 1"),
-            ("step_size", math.inf, "above 0"),
+        for name, floor, limit, words in (
+            ("adapt_delta", 0.1, 1, "between 0.1 and 1"),
+            ("step_size", 0, math.inf, "above 0"),
         ):
             value = getattr(self, name)
-            if not (isinstance(value, Real) and 0 < float(value) < limit):
+            if not (isinstance(value, Real) and floor < float(value) < limit):
                 raise Error(f"`{name}` must be a number {words}, not {value!r}")
         if self.metric not in get_args(Metric):
             hint = suggest(str(self.metric), get_args(Metric))
