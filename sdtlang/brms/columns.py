@@ -8,8 +8,8 @@ from sdtlang.brms.values import Scope, brief, is_small, require_known, resolve
 from sdtlang.design.contrasts import CONTRASTS
 from sdtlang.design.functions import FUNCTIONS
 from sdtlang.design.table import CONSTANTS
-from sdtlang.errors import Error
-from sdtlang.syntax import match_arguments, walk
+from sdtlang.errors import Error, Note
+from sdtlang.syntax import match_arguments, names, walk
 from sdtlang.syntax.pipes import unpipe
 from sdtlang.syntax.tree import (
     Argument,
@@ -69,6 +69,21 @@ class Columns:
             self._check(part, as_contrasts)
         return translated
 
+    def assumptions(self, node: Node) -> list[Note]:
+        """R prefers a column to a variable of the same name, but we do not know the columns."""
+        variables = [
+            each
+            for each in names(node)
+            if self.masking and each.text not in self.aliases and not self._is_column(each.text)
+        ]
+        hint = "if the data have a column of that name, R used the column"
+        return [
+            Note(f"`{x.text}` is read as the script's variable", x.span, hint) for x in variables
+        ]
+
+    def _is_column(self, name: str) -> bool:
+        return self.masking and (name not in self.scope or self.frame.defines(name))
+
     def _rewritten(self, node: Node) -> Node:
         if isinstance(node, Parenthesised):
             return map_children(node, self._rewritten)
@@ -76,9 +91,7 @@ class Columns:
         if (found := member(node)) and found[0] in (*self.aliases, ".data"):
             return Name(found[1], span=node.span)
         match node:
-            case Name(name) if self.masking and (
-                name not in self.scope or self.frame.defines(name)
-            ):
+            case Name(name) if self._is_column(name):
                 return node
             case Binary("$", Name(".env"), outer):
                 return resolve(outer, self.scope)

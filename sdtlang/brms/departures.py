@@ -19,17 +19,19 @@ def second_level_is_yes(model: Model, steps: Sequence[Step]) -> Column | None:
     if not isinstance(model.family, YesNo) or not isinstance(response, Response):
         return None
     value, span = response.value, response.span
-    if not isinstance(value, Name) or response.trials or not _is_factor(value, steps):
+    made = _definition(value, steps)
+    is_factor = isinstance(made, Call) and made.function in _MAKING_FACTORS
+    if not isinstance(value, Name) or response.trials or not is_factor:
         return None
     position = make_call("as.integer", span, make_call("droplevels", span, value))
     return Column(value.text, Sum((position, Number(1, span=span)), ("-",), span=span), span=span)
 
 
-def _is_factor(node: Node, steps: Sequence[Step]) -> bool:
+def _definition(node: Node, steps: Sequence[Step]) -> Node:
     for step in reversed(steps):
         if isinstance(step, Column) and node == Name(step.name, span=step.span):
             node = step.value
-    return isinstance(node, Call) and node.function in _MAKING_FACTORS
+    return node
 
 
 def departures(fit: Fit, model: Model, steps: Sequence[Step]) -> Iterator[Note]:
@@ -61,7 +63,7 @@ def _responses(model: Model, steps: Sequence[Step]) -> Iterator[Note]:
         message = "a rating that nobody chose stays on the scale, which is the same for every group"
         hint = "brms drops an ordered factor's unused levels; `droplevels()` does so here"
         yield Note(message, response.span, hint)
-    elif not response.trials and not second_level_is_yes(model, steps):
+    elif not response.trials and isinstance(_definition(response.value, steps), Name):
         message = (
             'if the response is text or a factor, its words decide which value is "yes", '
             "or you are asked; R takes the second level"

@@ -11,8 +11,7 @@ from sdtlang.data import Data, read
 from sdtlang.design import Design, build
 from sdtlang.errors import Error
 from sdtlang.expr import Expr, Ref
-from sdtlang.model import ModelSource
-from sdtlang.model import read as read_model
+from sdtlang.model import ModelSource, read as read_model
 from sdtlang.model.parts import BRMS_ITERATIONS
 from sdtlang.model.spec import (
     MEAN,
@@ -51,13 +50,19 @@ def _check_expressible(design: Design) -> None:
     if layout.gaps:
         hint = "write it with `family(cumulative(probit))` and `disc ~ 0 + signal`"
         raise Error("brms has no family for `sdt()` on ratings", model.span, hint)
+    for formula in model.linear if isinstance(model.family, Cumulative) else ():
+        if formula.name == MEAN and not formula.population.intercept:
+            hint = "take out `0 +`; the thresholds already stand in for the intercept"
+            raise Error("brms cannot remove the intercept of ratings", formula.span, hint)
     nodes = [node for _, node in (*layout.reads(), *layout.group_reads())]
-    for name in (name for node in nodes for name in names(node)):
+    used = [name for node in nodes for name in names(node)]
+    for name in used:
         if quote_name(name.text) != name.text or re.search("__|_$", name.text):
             hint = "give it a plain name in a column statement, and use that"
             raise Error(f"brms cannot read a column named `{name.text}`", name.span, hint)
     lacks_levels = any(key.endswith(" on signal trials") for key in design.coding.levels)
-    if layout.signal_only and (lacks_levels or design.data.isna().to_numpy().any()):
+    has_gaps = design.columns.filter([name.text for name in used]).isna().to_numpy().any()
+    if layout.signal_only and (lacks_levels or has_gaps):
         hint = "give its predictors, on noise trials, any value that signal trials have"
         raise Error("brms cannot read a formula on signal trials alone", model.span, hint)
 

@@ -1,5 +1,6 @@
 """Follow a script from top to bottom, without running it, and collect its models."""
 
+import re
 from collections import ChainMap
 from dataclasses import dataclass, field, replace
 
@@ -10,7 +11,7 @@ from sdtlang.brms.history import Frame, Missed
 from sdtlang.brms.updates import update
 from sdtlang.brms.values import Fit, Scope, Value, computed, resolve
 from sdtlang.errors import Error, Note, Source, Span
-from sdtlang.syntax import deparse, parse_script, walk
+from sdtlang.syntax import deparse, names, parse_script, walk
 from sdtlang.syntax.pipes import unpipe
 from sdtlang.syntax.tree import (
     Argument,
@@ -38,6 +39,9 @@ _OTHER_FITTERS = {
 _RETURNING_THEIR_FIT = ("add_criterion", "add_loo", "add_waic", "suppressWarnings", "try")
 _IN_PLACE = ("setnames", "set", "setattr", "assign")
 _SUM_CODING = ("set_sum_contrasts", "set_effects_contrasts", "set_deviation_contrasts")
+_ASSIGNED = re.compile(
+    r"^(?:\w{1,20}\()?([\w.]{1,200})(?:[$\[][^\s<=]{0,200})? *(?:<-|=)", re.MULTILINE
+)
 MAX_MODELS = 500
 
 
@@ -57,7 +61,7 @@ def find_models(source: Source) -> list[Found]:
         inner = scope if chunk.is_run else scope.new_child()
         for statement in parse_script(chunk.code):
             if isinstance(statement, tuple):
-                reader.skip(*statement)
+                reader.skip(*statement, inner)
             else:
                 reader.run(statement, inner)
         if not chunk.is_run:
@@ -97,9 +101,15 @@ class _Reader:
     found: list[Found] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)  # they bear on every later model
 
-    def skip(self, extent: Span, error: Error) -> None:
+    def skip(self, extent: Span, error: Error, scope: Scope) -> None:
+        """A statement that cannot be read: what it seems to assign to is no longer known."""
+        place = error.span or extent
+        for variable in _ASSIGNED.findall(extent.text):
+            frame = scope.get(variable, Value()).frame or Frame(place)
+            missed = Missed("its statement could not be read", place)
+            scope[variable] = Value(computed(Name(variable, span=place)), frame.then(place, missed))
         if any(f"{function}(" in extent.text for function in ("brm", "glmer")):
-            self._record(None, error.span or extent, error, ChainMap())
+            self._record(None, place, error, scope)
         elif len(self.notes) < 20:
             message = f"this statement could not be read, and is left out: {error.message}"
             hint = "if it changes the data or a prior, mend it and port again"
@@ -140,7 +150,8 @@ class _Reader:
             scope[variable] = Value(None if is_function else node, frame, fit)
             return fit
         before = scope.get(variable, Value())
-        frame = verbs.assigned(before.frame or Frame(target.span), variable, statement, scope)
+        first_mention = next((x.span for x in names(target) if x.text == variable), target.span)
+        frame = verbs.assigned(before.frame or Frame(first_mention), variable, statement, scope)
         scope[variable] = Value(computed(target), frame, before.fit)
         if element and fit:
             scope["$".join(element)] = Value(fit=fit)

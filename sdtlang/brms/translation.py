@@ -121,8 +121,10 @@ def _sampler(fit: Fit) -> tuple[list[str], list[Note]]:
     if others:
         listed = ", ".join(f"`{name}`" for name in others)
         notes.append(Note(f"left out, with no effect on the posterior: {listed}", fit.span))
-    call = make_call("sampler", fit.span, **sampler_settings(arguments))
-    sampler(call)
+    settings = sampler_settings(arguments)
+    if not sampler(make_call("sampler", fit.span, **settings)).prior_only:
+        settings.pop("sample_prior", None)  # draws from the prior are always at hand
+    call = make_call("sampler", fit.span, **settings)
     return [deparse(call)] if call.arguments else [], notes
 
 

@@ -14,7 +14,7 @@ from sdtlang.errors import Error, Span
 from sdtlang.families import LINKS
 from sdtlang.model.likelihoods import FAMILIES
 from sdtlang.model.literals import number
-from sdtlang.model.parts import Formula
+from sdtlang.model.parts import Formula, is_call
 from sdtlang.model.spec import Model, PriorStatement
 from sdtlang.model.statements import assemble
 from sdtlang.syntax import names, walk
@@ -91,9 +91,13 @@ def computed(node: Node) -> Node:
     return make_call(_COMPUTED, node.span)
 
 
+def _is_computed(node: Node) -> bool:
+    return isinstance(node, Call) and node.function == _COMPUTED
+
+
 def require_known(*nodes: Node) -> None:
     for node in (each for root in nodes for each in walk(root)):
-        if isinstance(node, Call) and node.function == _COMPUTED:
+        if _is_computed(node):
             message = f"the value of `{brief(node.span)}` cannot be told without running R"
             raise Error(message, node.span, "write the value out in the script, and port it again")
 
@@ -119,7 +123,8 @@ def resolve(node: Node, scope: Scope) -> Node:
         case Binary("~") | Unary("~") | Call("prior"):
             return node
         case Name(name) if name in scope:
-            return scope[name].node or computed(node)
+            value = scope[name].node
+            return computed(node) if value is None or _is_computed(value) else value
         case Name(name):
             return node if name in _BUILT_IN or name.startswith("contr.") else computed(node)
         case Binary("$", whole, Name(key) | String(key)):
@@ -134,6 +139,8 @@ def resolve(node: Node, scope: Scope) -> Node:
     node = map_children(node, lambda child: resolve(child, scope))
     if not is_small(node):
         return computed(node)
+    if isinstance(node, Sum) or is_call(node, "c"):
+        node = next(filter(_is_computed, children(node)), node)
     return _folded(node, scope) if isinstance(node, Call) else node
 
 

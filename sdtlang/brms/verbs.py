@@ -1,6 +1,6 @@
 """What base R's and dplyr's verbs, and assignments to columns, do to a data frame."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from sdtlang.brms.columns import Columns, member
@@ -119,14 +119,15 @@ def _apply(call: Call, rest: list[Argument], columns: Columns) -> Frame | None:
     return None
 
 
-def _filtered(columns: Columns, conditions: Iterable[Node], verb: Span) -> Frame:
+def _filtered(columns: Columns, conditions: Sequence[Node], verb: Span) -> Frame:
     try:
         translated = [columns.translate(condition) for condition in conditions]
     except Error as error:
         return columns.frame.then(verb, Missed(error.message, verb, keeps_columns=True))
     if not translated:
         return columns.frame
-    return columns.frame.then(verb, Filter(conjunction(translated), span=verb))
+    notes = [note for condition in conditions for note in columns.assumptions(condition)]
+    return columns.frame.then(verb, Filter(conjunction(translated), span=verb), *notes)
 
 
 def _defined(columns: Columns, name: str, value: Node, span: Span, verb: Span) -> Frame:
@@ -137,7 +138,7 @@ def _defined(columns: Columns, name: str, value: Node, span: Span, verb: Span) -
         translated = columns.translate(value)
     except Error as error:
         return frame.then(verb, Missed(error.message, span, name))
-    defined = frame.then(verb, Column(name, translated, span=span))
+    defined = frame.then(verb, Column(name, translated, span=span), *columns.assumptions(value))
     match translated:
         case Name(source) | Call("as.factor", [Argument(_, Name(source))]):
             if coding := frame.contrasts(source):

@@ -70,7 +70,7 @@ def family_and_link(statement: Call) -> tuple[str, str]:
     if call.function not in FAMILIES:
         hint = suggest(call.function, FAMILIES)
         raise Error(f"the family `{call.function}` is not supported", call.span, hint)
-    arguments = given(match_arguments(call, ["link", "...", *_FIXED_OPTIONS]))
+    arguments = given(match_arguments(call, ["link", *_FIXED_OPTIONS]))
     for name, only in _FIXED_OPTIONS.items():
         if name in arguments and word(arguments[name]) != only:
             raise refusal(name, arguments[name].span, f"{name} = {word(arguments[name])}")

@@ -224,7 +224,7 @@ def sampler_settings(arguments: dict[str, Node]) -> dict[str, Node]:
         case other:
             raise Error("`control` must be a list", other.span, _defined_above(other))
     if "warmup" in settings:
-        settings.setdefault("iter", Number(BRMS_ITERATIONS, span=settings["warmup"].span))
+        settings.setdefault("iter", Number(float(BRMS_ITERATIONS), span=settings["warmup"].span))
     return settings
 
 

@@ -1,20 +1,34 @@
 """Statements as text. Formulas and priors are spelt so that R reads them the same way."""
 
+from dataclasses import replace
+
 from sdtlang.errors import printable
 from sdtlang.model.parts import Formula
 from sdtlang.model.spec import Column, Contrasts, Filter, PriorStatement, Step
 from sdtlang.syntax import deparse, quote_name, quote_string
 from sdtlang.syntax.printer import exact_number
-from sdtlang.syntax.tree import Binary
+from sdtlang.syntax.tree import Binary, Node, Parenthesised, Sum, map_children
 
 
 def formula_text(formula: Formula, is_first: bool) -> str:
-    text = deparse(Binary("~", formula.left, formula.right, span=formula.span))
+    text = deparse(Binary("~", formula.left, _with_labels(formula.right), span=formula.span))
     if formula.nl:
         return text if is_first else f"nlf({text})"
     switches = {"center": formula.center, "cmc": formula.cmc}
     options = [f"{name} = {str(on).upper()}" for name, on in switches.items() if on is not None]
     return f"{'bf' if is_first else 'lf'}({', '.join([text, *options])})" if options else text
+
+
+def _with_labels(node: Node) -> Node:
+    """`(x |s| g)` is two bars, but it reads best as one operator."""
+    match node:
+        case Parenthesised(Binary("|", Binary("|", effects, label), factor) as bars):
+            return replace(
+                node, inner=Binary(f"|{deparse(label)}|", effects, factor, span=bars.span)
+            )
+        case Sum():
+            return map_children(node, _with_labels)
+    return node
 
 
 def step_text(step: Step) -> str:

@@ -12,7 +12,7 @@ from sdtlang.syntax.nodes import MAX_NESTING, Nodes, too_deep
 from sdtlang.syntax.tree import Node
 
 MAX_MODEL_CHARACTERS = 100_000
-MAX_SCRIPT_CHARACTERS = 2_000_000
+MAX_SCRIPT_CHARACTERS = 1_000_000
 
 # A level of nesting holds a few entries of the parser's stack.
 _MAX_STACK = 8 * MAX_NESTING

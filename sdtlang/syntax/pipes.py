@@ -13,6 +13,8 @@ def unpipe(node: Node) -> Node:
     Only the last pipe is rewritten, and enclosing parentheses are removed.
     """
     match node := unwrap(node):
+        case Binary("%T>%", piped):
+            return unpipe(piped)  # a tee passes its input on
         case Binary(pipe, piped, Name(function)) if pipe in _PLACEHOLDERS:
             return make_call(function, node.span, piped)
         case Binary(pipe, piped, Call(function, arguments) as call) if pipe in _PLACEHOLDERS:

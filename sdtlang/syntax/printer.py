@@ -106,7 +106,7 @@ def _argument(argument: Argument) -> str:
 def _rank(node: Node) -> int:
     match node:
         case Binary(operator):
-            return _RANK.get(operator, _RANK["%"])
+            return _RANK.get(operator, _RANK["|" if operator.endswith("|") else "%"])
         case Sum():
             return _RANK["+"]
         case Unary(operator):

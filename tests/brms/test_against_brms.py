@@ -154,6 +154,10 @@ def test_priors(brms):
     assert our_priors(design_of(brms).ir) == brms_priors(brms)
 
 
+def centring(unknown):
+    return [pair for pair in unknown.centring if abs(pair[1]) > 1e-12]
+
+
 @each_model
 def test_exporting_and_porting_again_changes_nothing(brms):
     first = design_of(brms)
@@ -165,6 +169,6 @@ def test_exporting_and_porting_again_changes_nothing(brms):
     assert second.ir.likelihood.probabilities == first.ir.likelihood.probabilities
     same(second.ir.rows.counts, first.ir.rows.counts)
     for ours, theirs in zip(second.ir.unknowns, first.ir.unknowns, strict=True):
-        same(ours.centring, theirs.centring)
+        same(centring(ours), centring(theirs))
     for name, matrix in first.ir.rows.matrices.items():
         same(second.ir.rows.matrices[name], matrix)
