@@ -55,8 +55,7 @@ def _variables(draws: "Draws", names: list[str]) -> dict[str, Floats]:
         }
         return {name: x.reshape(*x.shape[:2], -1, order="F") for name, x in arrays.items()}
     if isinstance(draws, str | os.PathLike):
-        paths = [draws]
-    else:
-        paths = list(draws if isinstance(draws, Iterable) else draws.runset.csv_files)
+        draws = [draws]
+    paths: Iterable[str | Path] = getattr(draws, "csv_files", draws)  # type: ignore[arg-type]
     chains = [Output.read(Path(path)).after_warmup().numbers(names) for path in paths]
     return {name: np.stack([chain[name] for chain in chains]) for name in names}

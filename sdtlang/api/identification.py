@@ -18,7 +18,7 @@ def check_identification(design: Design) -> list[Note]:
     """Raises if parameters trade off, unless the user's own priors hold them."""
     ir = design.ir
     if design.model.sampler.prior_only:
-        return []
+        return [Note("prior only: the responses are ignored, as `sample_prior` asks", warning=True)]
     if not ir.rows.counts.any():
         raise Error("the data hold no trials: every count or weight is zero", design.model.span)
     cells = collapse(replace(ir, blocks=(), rows=replace(ir.rows, blocks=())))

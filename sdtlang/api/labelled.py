@@ -1,6 +1,7 @@
 """A fit's draws as xarray variables with named dimensions, and back."""
 
 from dataclasses import dataclass
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -93,7 +94,6 @@ def from_posterior(ir: IR, posterior: xr.Dataset) -> Parameters:
 
 
 def to_arviz(fit: "Fit") -> Any:
-    import arviz
-
+    arviz = import_module("arviz")  # its types differ between the two major versions
     tree = to_tree(fit)
     return arviz.InferenceData.from_datatree(tree) if arviz.__version__.startswith("0.") else tree

@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
+from importlib.metadata import version
 from time import process_time
 from typing import Any
 
@@ -22,6 +23,8 @@ from sdtlang.optimize.scoring import Scoring
 from sdtlang.optimize.whitening import whiten
 from sdtlang.runtime import Settings
 from sdtlang.stan import Rendering, render_fast
+
+MAX_VALUES = 1_000_000_000
 
 APPROXIMATE = Note(
     "approximate: these draws come from a Gaussian approximation, not from the posterior",
@@ -56,9 +59,11 @@ class Sampling:
     cpu_seconds: float = 0.0
     built: bool = False
     repeated: str | None = None  # what was wrong with a first run
+    versions: Mapping[str, str] = field(default_factory=lambda: {"sdtlang": version("sdtlang")})
 
     @property
     def cautions(self) -> list[Note]:
+        """About the sampler."""
         if self.request and self.request.approximate:
             return [APPROXIMATE]
         return self.diagnosis.cautions(self.settings.adapt_delta if self.settings else None)
@@ -70,6 +75,7 @@ def draw(design: Design, request: Request, progress: bool) -> tuple[Parameters, 
     ir = design.ir
     if request.sampler.prior_only:
         ir = _without_data(design)
+    _check_size(design, asked)
     started = process_time()
     if request.approximate:
         parameters = _approximate(design, ir, asked)
@@ -101,6 +107,20 @@ def draw(design: Design, request: Request, progress: bool) -> tuple[Parameters, 
     return parameters, settings.chains, kept
 
 
+def _check_size(design: Design, settings: Settings) -> None:
+    ir = design.ir
+    size = len(ir.unknowns) + sum(
+        len(b.effects) * (len(b.levels) + len(b.effects)) for b in ir.blocks
+    )
+    if settings.chains * settings.draws * size > MAX_VALUES:
+        raise Error(
+            f"{settings.chains * settings.draws:,} draws of {size:,} parameters are past the limit "
+            f"of {MAX_VALUES:,} values",
+            design.model.span,
+            "ask for fewer draws, or drop a group effect",
+        )
+
+
 def _defaults(planned: Plan, asked: Settings) -> Settings:
     """After a pilot the posterior is nearly standard normal, so only the step size needs tuning."""
     if not planned.warm:
@@ -128,7 +148,8 @@ def _run(
     count = settings.chains * settings.draws
     parameters = rendering.read({n: x.reshape(count, x.shape[2]) for n, x in run.variables.items()})
     diagnosis = diagnose(planned.ir, parameters, settings.chains, int(run.stats["diverging"].sum()))
-    return parameters, Sampling(request, settings, run.stats, diagnosis, run.cpu_seconds, run.built)
+    sampling = Sampling(request, settings, run.stats, diagnosis, run.cpu_seconds, run.built)
+    return parameters, replace(sampling, versions={**sampling.versions, "Stan": run.version})
 
 
 def _starts(planned: Plan, settings: Settings) -> list[dict[str, Any]]:

@@ -2,7 +2,6 @@
 
 import json
 from dataclasses import asdict, replace
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
@@ -57,10 +56,10 @@ def save(fit: Fit, path: Path) -> None:
         "settings": sampling.settings and asdict(sampling.settings),
         "cpu_seconds": sampling.cpu_seconds,
         "repeated": sampling.repeated,
+        "versions": sampling.versions,
     }
     tree.attrs = {
         _MARK: FORMAT,
-        "sdtlang_version": version("sdtlang"),
         "sdtlang": json.dumps(manifest, default=lambda number: number.item()),
     }
     # HDF5 can crash the process when the disk fills under it, so it writes to memory.
@@ -115,6 +114,7 @@ def _restore(tree: xr.DataTree) -> Fit:
         diagnose(design.ir, parameters, chains, int(np.sum(stats.get("diverging", 0)))),
         manifest["cpu_seconds"],
         repeated=manifest["repeated"],
+        versions=manifest["versions"],
     )
     notes = tuple(
         Note(message, span and Span(source, *span), hint, warning)
@@ -130,7 +130,8 @@ def _with_saved_priors(ir: IR, manifest: dict[str, Any]) -> IR:
         prior = saved["prior"] and Prior(
             saved["prior"]["distribution"], tuple(saved["prior"]["arguments"])
         )
-        return Unknown(**saved | {"prior": prior, "centring": tuple(map(tuple, saved["centring"]))})
+        centring = tuple((other, weight) for other, weight in saved["centring"])
+        return replace(Unknown(**saved), prior=prior, centring=centring)
 
     unknowns = tuple(map(unknown, manifest["unknowns"]))
     if [u.name for u in unknowns] != [u.name for u in ir.unknowns]:

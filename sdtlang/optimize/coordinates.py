@@ -13,9 +13,12 @@ from math import inf, log, sqrt, tau
 import numpy as np
 from scipy.special import erf, expit, log_expit, log_ndtr
 
+from sdtlang.errors import Error
 from sdtlang.expr import Floats
 from sdtlang.families.priors import Prior
 from sdtlang.ir import IR, Unknown
+
+MAX_COORDINATES = 2_500  # the whitening is a dense matrix of this side
 
 
 class Map(IntEnum):
@@ -46,6 +49,15 @@ class Coordinates:
     """The coordinates run over population unknowns, then SDs, then partial correlations."""
 
     ir: IR
+
+    def __post_init__(self) -> None:
+        pairs = sum(len(c.names) for block in self.ir.blocks for c in block.correlations)
+        if (size := len(self.ir.unknowns) + pairs) > MAX_COORDINATES:
+            raise Error(
+                f"this model has {size:,} coefficients, SDs and correlations, and the limit is "
+                f"{MAX_COORDINATES:,}",
+                hint="move a factor with many levels into a group term, or use `||` in one",
+            )
 
     @cached_property
     def maps(self) -> list[Map]:

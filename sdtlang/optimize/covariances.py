@@ -78,9 +78,9 @@ class Covariances:
             in_covariance = (residuals @ residuals.swapaxes(1, 2) - weights).sum(axis=0).ravel() / 2
             slope = slope + first @ in_covariance
             bend = bend + np.minimum(second @ in_covariance, 0)
-            flat = weights.reshape(len(weights), -1)
-            products = (flat.T @ flat).reshape([size] * 4).swapaxes(1, 2).reshape(size**2, -1)
-            information += first @ products @ first.T / 2
+            for members, _ in levels.bins:
+                turned = weights[members].mean(axis=0) @ first.reshape(-1, size, size)
+                information += len(members) / 2 * np.tensordot(turned, turned, ((1, 2), (2, 1)))
         information += np.diag(np.maximum(-bend, 0.25))
         factor = np.linalg.inv(np.linalg.cholesky(information)).T
         whitened = factor.T @ slope

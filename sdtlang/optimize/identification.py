@@ -83,5 +83,5 @@ def _jacobian_root(scoring: Scoring, point: Floats) -> Floats | None:
         design = scoring.design[chunk.start * size : chunk.stop * size] @ chain
         for category in slopes:
             jacobian = np.einsum("pn,npk->nk", category, design.reshape(-1, size, len(point)))
-            root = np.linalg.qr(np.vstack([root, jacobian]), mode="r")
+            root = np.asarray(np.linalg.qr(np.vstack([root, jacobian]), mode="r"))
     return root if len(root) else None

@@ -71,4 +71,5 @@ def _root(sample: Floats) -> Floats:
     """A factor of the covariance, with correlations shrunk since the particles are few."""
     covariance = np.atleast_2d(np.cov(sample, rowvar=False))
     kept = _PARTICLES / (_PARTICLES + 3 * len(covariance))
-    return np.linalg.cholesky(kept * covariance + (1 - kept) * np.diag(np.diag(covariance)))
+    shrunk = kept * covariance + (1 - kept) * np.diag(np.diag(covariance))
+    return np.asarray(np.linalg.cholesky(shrunk), float)

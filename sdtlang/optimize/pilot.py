@@ -10,6 +10,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 from threadpoolctl import ThreadpoolController
 
 from sdtlang.expr import Floats
+from sdtlang.ir import Indices
 from sdtlang.optimize.covariances import Covariances, Evidence
 from sdtlang.optimize.particles import refine
 from sdtlang.optimize.scoring import Scoring, differences, stencil
@@ -150,7 +151,7 @@ class _Posterior:
 
     def _log_prior(self, points: Floats, density: Floats) -> Floats:
         ridge = (points - self.scoring.start) ** 2 @ (self._least_precision * self._is_flat)
-        return density.sum(axis=1) - ridge / 2
+        return np.asarray(density.sum(axis=1) - ridge / 2)
 
     @cached_property
     def _least_precision(self) -> Floats:
@@ -185,7 +186,7 @@ class _Posterior:
         """Conjugate gradients: a factorisation would fill in where factors are crossed."""
         pairs = zip(by_level, self.precisions, strict=True)
         inverse = _block_diagonal(
-            [np.linalg.inv(blocks + precision) for blocks, precision in pairs]
+            [np.asarray(np.linalg.inv(blocks + precision), float) for blocks, precision in pairs]
         )
         if len(by_level) < 2:
             return np.asarray(inverse @ sides)
@@ -203,7 +204,7 @@ class _Posterior:
         return np.asarray(solution.reshape(sides.shape) * norms)
 
 
-def _block_indices(span: slice, size: int) -> list[np.ndarray[tuple[int, ...], np.dtype[np.intp]]]:
+def _block_indices(span: slice, size: int) -> list[Indices]:
     index = np.arange(span.start, span.stop).reshape(-1, size)
     return list(np.broadcast_arrays(index[:, :, None], index[:, None, :]))
 

@@ -76,7 +76,9 @@ class Scoring:
         grid = grid[np.argsort(np.abs(grid), kind="stable")]
         _, density = self.population(grid[:, None] * self.scales)
         unknowns = self.coordinates.population
-        start = grid[np.nan_to_num(density, nan=-np.inf).argmax(axis=0)][unknowns] * self.scales
+        start: Floats = (
+            grid[np.nan_to_num(density, nan=-np.inf).argmax(axis=0)][unknowns] * self.scales
+        )
         gap = 4 / len(self.ir.categories)
         for at, i in enumerate(unknowns):
             unknown, kind = self.ir.unknowns[i], self.coordinates.maps[i]
@@ -144,7 +146,7 @@ class Scoring:
         return self.design.T.tocsr()
 
     def _predictors(self, terms: Floats) -> Floats:
-        return (self.design @ terms).reshape(len(self.ir.rows), len(self.ir.predictors)).T
+        return np.asarray(self.design @ terms).reshape(len(self.ir.rows), len(self.ir.predictors)).T
 
     def _evaluate(self, predictors: Floats, chunk: slice) -> Floats:
         values = {predictor(p.name): v for p, v in zip(self.ir.predictors, predictors, strict=True)}

@@ -20,6 +20,7 @@ from sdtlang.runtime.files import disk_full
 from sdtlang.runtime.processes import TEMPORARY_HINT, workspace
 from sdtlang.runtime.progress import announce_build, is_watched, progress_bar
 from sdtlang.runtime.settings import Settings, usable_cores
+from sdtlang.runtime.toolchain import toolchain
 
 _STATS: dict[str, tuple[str, type]] = {
     "lp": ("lp__", np.float64),
@@ -46,6 +47,7 @@ class Run:
     stats: Mapping[str, NDArray[Any]]
     cpu_seconds: float
     built: bool
+    version: str
 
 
 def sample(
@@ -81,6 +83,7 @@ def sample(
         stats={name: draws[column][..., 0].astype(kind) for name, (column, kind) in _STATS.items()},
         cpu_seconds=sum(ending.cpu_seconds for ending in finished.values()),
         built=built,
+        version=toolchain().version,
     )
 
 

@@ -18,12 +18,12 @@ from sdtlang.stan.rendering import Rendering
 
 @dataclass(frozen=True)
 class _BlockNames:
+    roots: tuple[str, ...]
     count: str
     level: str
     design: str
     standard: str
     effects: str
-    roots: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,8 @@ class Names:
             {n: name(n) for block in ir.blocks for c in block.correlations for n in c.names},
             tuple(
                 _BlockNames(
-                    *(name(f"{kind}_{b.group}") for kind in ("n", "level", "design", "z", "r")),
                     tuple(name(f"cholesky_{b.group}") for _ in b.correlations),
+                    *(name(f"{kind}_{b.group}") for kind in ("n", "level", "design", "z", "r")),
                 )
                 for b in ir.blocks
             ),

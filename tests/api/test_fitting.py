@@ -47,7 +47,8 @@ def test_sampling_the_prior_alone_ignores_the_data():
         prior(lkj(1), class = cor)
         sampler(sample_prior = "only")
     """
-    found = fit(model).summary()
+    with pytest.warns(sdtlang.SdtWarning, match="prior only"):
+        found = fit(model).summary()
     assert list(found["mean"]) == pytest.approx([3, 0.25, 0.25, 0], abs=0.03)
     assert list(found["sd"]) == pytest.approx([0.5, 0.25, 0.25, 3**-0.5], rel=0.1)
 
@@ -104,6 +105,14 @@ def test_the_approximation_is_near_the_posterior_and_always_labelled(lies_fit):
     assert ((found["mean"] - exact["mean"]).abs() < 0.3 * exact["sd"]).all()
     assert list(found["sd"]) == pytest.approx(list(exact["sd"]), rel=0.15)
     assert "approximate" in repr(found)
+
+
+@pytest.mark.parametrize(
+    ("model", "draws"), [("say_old ~ old", 10**9), ("say_old ~ (0 + word + person | old)", 10)]
+)
+def test_a_fit_past_the_limits_is_refused(model, draws):
+    with pytest.raises(sdtlang.Error, match="limit"):
+        fit(model, draws=draws)
 
 
 def test_a_second_glmm_needs_no_build(lies_fit):

@@ -84,10 +84,13 @@ def test_a_new_process_with_no_cmdstan_answers_from_the_file(saved, tmp_path):
     assert not (tmp_path / "none").exists()
 
 
-def test_comments_layout_and_unused_columns_do_not_cause_a_refit(saved, saved_bytes, capsys):
-    fit(saved, "# again\n" + MODEL.replace(" + ", "+"), DATA.assign(unused=1))
+def test_comments_layout_and_unused_columns_do_not_cause_a_refit(tmp_path, capsys):
+    model, path = MODEL + "half = factor(half)\nold = scale(old + 1)", tmp_path / "fit.nc"
+    fit(path, model)
+    before = path.read_bytes()
+    fit(path, "# again\n" + model.replace(" + ", "+"), DATA.assign(unused=1))
     assert "is reused" in capsys.readouterr().err
-    assert saved.read_bytes() == saved_bytes
+    assert path.read_bytes() == before
 
 
 @pytest.mark.parametrize(
