@@ -49,21 +49,23 @@ def sorted_quantile(ordered: Floats, share: float) -> Floats:
 
 
 def _diagnose(draws: Floats, scores: Floats) -> tuple[Floats, Floats, Floats]:
-    ordered = np.sort(draws.reshape(len(draws), -1))
-    low, median, high = (sorted_quantile(ordered, p)[:, None, None] for p in (0.05, 0.5, 0.95))
-    half = draws.shape[2] // 2
-    split = np.concatenate([draws[:, :, :half], draws[:, :, -half:]], axis=1)
-    bulk, folded = _normalised(split, scores), _normalised(np.abs(split - median), scores)
-    tails = [_effective_size((split <= end).astype(float)) for end in (low, high)]
+    count, chains, length = draws.shape
+    split = np.concatenate([draws[:, :, : length // 2], draws[:, :, -(length // 2) :]], axis=1)
+    starts = split[0].size * np.arange(count)[:, None]
+    order = np.argsort(split.reshape(count, -1)) + starts
+    ordered = split.take(order)
+    every = np.sort(draws.reshape(count, chains * length)) if length % 2 else ordered
+    low, median, high = (sorted_quantile(every, p)[:, None] for p in (0.05, 0.5, 0.95))
+    # These fall and then rise, so the stable sort need only merge two runs.
+    distances = np.abs(ordered - median)
+    outwards = np.argsort(distances, kind="stable") + starts
+
+    bulk, folded = np.empty_like(split), np.empty_like(split)
+    bulk.put(order, scores[_doubled_ranks(ordered.ravel(), split[0].size)])
+    ranks = _doubled_ranks(distances.take(outwards).ravel(), split[0].size)
+    folded.put(order.take(outwards), scores[ranks])
+    tails = [_effective_size((split <= end[:, None]).astype(float)) for end in (low, high)]
     return np.fmax(_rhat(bulk), _rhat(folded)), _effective_size(bulk), np.minimum(*tails)
-
-
-def _normalised(draws: Floats, scores: Floats) -> Floats:
-    flat = draws.reshape(len(draws), -1)
-    order = (np.argsort(flat) + flat.shape[1] * np.arange(len(flat))[:, None]).ravel()
-    result = np.empty(flat.size)
-    result[order] = scores[_doubled_ranks(flat.ravel()[order], flat.shape[1])]
-    return result.reshape(draws.shape)
 
 
 def _doubled_ranks(ordered: Floats, size: int) -> Indices:

@@ -5,14 +5,14 @@ With `signal(cond != "new")` and `~ cond * group`, the signal and `cond` are one
 three combinations that occur. `group` is another, and bundles are crossed.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import permutations
 
 import numpy as np
 import pandas as pd
 
-from sdtlang.errors import Note
+from sdtlang.errors import Error, Note
 from sdtlang.expr import Floats
 from sdtlang.ir import Indices
 from sdtlang.posterior.variables import Axis, Variables, combinations, determine, determiners
@@ -98,6 +98,24 @@ def hold(variables: Variables, name: str, axes: Sequence[Axis], own: Sequence[Ax
     return Held(means[kind], given, Note(f"`{name}` is held at its mean{where}"))
 
 
+def check_held(variables: Variables, held: Mapping[str, Held], axes: Sequence[Axis]) -> None:
+    """With `far = abs(x) > 1`, the mean of `x` on far trials may not itself be far."""
+    for name, each in held.items():
+        if not each.note or not (readers := [axis for axis in axes if name in axis.sources]):
+            continue
+        data = variables.design.data.assign(**{name: each.values})
+        moved = Variables(replace(variables.design, data=data))
+        for axis in readers:
+            if axis is variables.signal:
+                same = np.array_equal(moved.design.is_signal(data), axis.codes)
+            else:
+                after = moved.factors.get(axis.name) or moved.axis(axis.name)
+                same = np.array_equal(after.codes, axis.codes)
+            if not same:
+                message = f"`{name}` has no mean that fits each level of `{axis.name}`"
+                raise Error(message, hint="give its values with `at`")
+
+
 @dataclass(frozen=True, eq=False)
 class Pairs:
     """Data rows that show the signal's bundle: each kind of signal with the noise that it is set
@@ -112,8 +130,8 @@ def pair_up(bundle: Bundle, signal: Axis, by: Collection[Axis]) -> Pairs:
     rows = combinations(bundle, len(signal.codes))[0]
     noise, signals = (rows[signal.codes[rows] == side] for side in (0, 1))
     shared = [axis for axis in bundle if is_shared(axis, signal)]
-    # In a counterbalanced design no noise trial is like a signal trial in every way.
-    preferences = (shared, [axis for axis in shared if axis in by], [])
+    # Where a column is the signal times a factor, no noise trial is alike in every way.
+    preferences: tuple[Bundle, ...] = (shared, [axis for axis in shared if axis in by], [])
     kinds = [combinations(alike, len(signal.codes))[1] for alike in preferences]
     partners = [
         next(found for kind in kinds if len(found := noise[kind[noise] == kind[row]]))

@@ -82,5 +82,5 @@ def _weights(value: Floats, *parts: Floats) -> Floats | None:
     matrix = np.column_stack(parts)
     if not np.isfinite(matrix).all() or not np.isfinite(value).all() or not np.ptp(value):
         return None
-    weights = np.linalg.lstsq(matrix, value)[0]
+    weights = np.linalg.lstsq(matrix, value)[0].astype(float)
     return weights if np.allclose(matrix @ weights, value, rtol=1e-7, atol=1e-9) else None

@@ -1,6 +1,6 @@
 """The latent detection process in each row of a grid, and the response rates that it implies."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -10,12 +10,13 @@ import scipy
 from sdtlang.expr import ONE, ZERO, Const, Expr, Floats, Ref, evaluate, exp
 from sdtlang.families import NOISES, Latent, Observer, forced_choice
 from sdtlang.ir import Parameters, predict
+from sdtlang.posterior.batches import slices
 from sdtlang.posterior.grid import Grid
 from sdtlang.posterior.population import Population
 
-_VALUES_AT_ONCE = 4_000_000
 _DPRIME, _LOG_SIGMA, _THRESHOLD = (Ref("local", name) for name in ("d", "s", "t"))
 _NARROW = 1e-5
+_HERMITE_NODES = 80
 
 Position = TypeVar("Position", Expr, Floats)
 
@@ -23,12 +24,6 @@ Position = TypeVar("Position", Expr, Floats)
 def middle(thresholds: Sequence[Position]) -> Position:
     low, high = thresholds[(len(thresholds) - 1) // 2], thresholds[len(thresholds) // 2]
     return low if low is high else (low + high) / 2
-
-
-def slices(count: int, width: int) -> Iterator[slice]:
-    """Parts of `count` things, each of `width` numbers, that are small enough to work on."""
-    step = max(1, _VALUES_AT_ONCE // max(width, 1))
-    return (slice(start, start + step) for start in range(0, count, step))
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,13 +135,19 @@ def _pooled_positions(grid: Grid, population: Population) -> Floats:
     """Side × threshold × draw × cell: the z score, or its like, of the share below a threshold."""
     latent = population.ir.likelihood.latent
     scores = [(t - latent.location) * exp(-latent.log_scale) for t in latent.thresholds]
-    if latent.noise != "normal" or not population.is_linear(scores):
-        above = [NOISES[latent.noise].above(score) for score in scores]
-        return threshold_for(latent.noise, _mean(grid, population, above, linear=False))
-    # E Φ(η + u) = Φ(η / √(1 + Var u))
+    above = NOISES[latent.noise].above
+    if not population.is_linear(scores):
+        rates = _mean(grid, population, [above(score) for score in scores], linear=False)
+        return threshold_for(latent.noise, rates)
     mean = _mean(grid, population, scores, linear=True)
     square = _mean(grid, population, [score**2 for score in scores], linear=True)
-    return np.asarray(mean / np.sqrt(1 + square - mean**2))
+    spread = np.sqrt(np.maximum(square - mean**2, 0))
+    if latent.noise == "normal":
+        return np.asarray(mean / np.hypot(1, spread))  # E Φ(η + u) = Φ(η / √(1 + Var u))
+    nodes, weights = np.polynomial.hermite_e.hermegauss(_HERMITE_NODES)
+    at_nodes = (evaluate(above(_THRESHOLD), {_THRESHOLD: mean + x * spread}) for x in nodes)
+    total = sum(weight * rate for weight, rate in zip(weights, at_nodes, strict=True))
+    return threshold_for(latent.noise, total / weights.sum())
 
 
 def _pooled_rates(grid: Grid, population: Population) -> Floats:

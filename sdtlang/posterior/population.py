@@ -10,7 +10,7 @@ import scipy
 from sdtlang.expr import Expr, Floats, affine, predictor, refs
 from sdtlang.ir import IR, Parameters
 
-_SOBOL_POINTS = 128
+_SOBOL_POINTS = 256
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,12 +36,12 @@ class Population:
         if not self._size:
             return iter([self.typical()])
         if linear:
-            points = np.eye(self._size)
+            points: Floats = np.eye(self._size)
         else:
-            count = _SOBOL_POINTS << (self._size // 32).bit_length()
-            shares = scipy.stats.qmc.Sobol(self._size, scramble=False).random(count) + 0.25 / count
+            count = _SOBOL_POINTS << (self._size // 64).bit_length()
+            shares = scipy.stats.qmc.Sobol(self._size, seed=0).random(count)
             points = scipy.special.ndtri(shares)
-        points = np.linalg.solve(_root(points.T @ points / len(points)), points.T).T
+        points = points @ np.linalg.inv(_root(points.T @ points / len(points)))
         return map(self._member, np.vstack([points, -points]))
 
     @cached_property

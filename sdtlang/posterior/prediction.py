@@ -1,5 +1,6 @@
 """Predicted response probabilities, simulated responses, and how they compare with the data."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -10,10 +11,9 @@ from sdtlang.design import Design
 from sdtlang.errors import Error, Note, suggest
 from sdtlang.expr import Floats
 from sdtlang.ir import IR, Indices, Parameters, Rows
-from sdtlang.ir import predict as evaluate_rows
 from sdtlang.optimize.collapse import merge_rows
+from sdtlang.posterior.batches import by_rows
 from sdtlang.posterior.new_data import targets
-from sdtlang.posterior.observers import slices
 from sdtlang.posterior.priors import prior_parameters
 from sdtlang.posterior.reading import MAX_VALUES, check_rows
 from sdtlang.posterior.record import Posterior
@@ -53,19 +53,21 @@ def predict(
     shown = _shown(ir)
     expressions = ir.likelihood.probabilities[shown]
     keep = len(kind) * len(expressions) * len(parameters) <= MAX_VALUES
-    summaries, kept = [], []
-    for part in slices(len(rows), len(parameters) * len(expressions)):
-        values = evaluate_rows(ir, rows.take(np.arange(len(rows))[part]), parameters, expressions)
-        draws = values.transpose(2, 0, 1).reshape(-1, len(parameters))
-        summaries.append(describe(draws, level, interval))
-        kept += [draws] * keep
+    kept = np.empty((len(rows) * keep, len(expressions), len(parameters)))
+    summaries = []
+    for part, values in by_rows(ir, rows, parameters, expressions):
+        summaries.append(describe(values.reshape(-1, len(parameters)), level, interval))
+        if keep:
+            kept[part] = values
     places = (kind[:, None] * len(expressions) + np.arange(len(expressions))).ravel()
     numbers = {name: np.concatenate([s[name] for s in summaries])[places] for name in summaries[0]}
     notes = [*wanted.notes, *interval_notes(level, interval), *posterior.cautions]
     if not ((numbers["lower"] >= 0) & (numbers["upper"] <= 1 + 1e-12)).all():
         notes.append(Note("in some rows the formula does not give a probability", warning=True))
     labels = _with_responses(wanted.labels, ir)
-    return make_table(labels, numbers, notes, np.concatenate(kept)[places] if keep else None)
+    if keep and len(rows) < len(kind):
+        kept = kept[kind]
+    return make_table(labels, numbers, notes, kept.reshape(-1, len(parameters)) if keep else None)
 
 
 def _generator(seed: int) -> np.random.Generator:
@@ -89,14 +91,23 @@ def simulate_counts(
     ir: IR, rows: Rows, parameters: Parameters, trials: Floats, rng: np.random.Generator
 ) -> Indices:
     """Draw × row × category: how many of each row's trials get each response."""
+    parts = [counts for _, counts in _simulated(ir, rows, parameters, trials, rng)]
+    return np.concatenate(parts).transpose(1, 0, 2)
+
+
+def _simulated(
+    ir: IR, rows: Rows, parameters: Parameters, trials: Floats, rng: np.random.Generator
+) -> Iterator[tuple[slice, Indices]]:
+    """Each part of the rows, with its counts as row × draw × category."""
     if (trials != np.round(trials)).any():
         raise Error("responses cannot be simulated for weights that are not whole numbers")
-    chances = np.moveaxis(evaluate_rows(ir, rows, parameters, ir.likelihood.probabilities), 0, -1)
-    if not (chances >= -1e-12).all():
-        hint = "bound its parameters with priors, or wrap them in inv_logit()"
-        raise Error("in some draws the formula does not give a probability", hint=hint)
-    chances = np.maximum(chances, 0)
-    return rng.multinomial(trials.astype(np.intp), chances / chances.sum(axis=2, keepdims=True))
+    for part, chances in by_rows(ir, rows, parameters, ir.likelihood.probabilities):
+        if not (chances >= -1e-12).all():
+            hint = "bound its parameters with priors, or wrap them in inv_logit()"
+            raise Error("in some draws the formula does not give a probability", hint=hint)
+        chances = np.maximum(chances, 0)
+        chances /= chances.sum(axis=1, keepdims=True)
+        yield part, rng.multinomial(trials[part, None].astype(np.intp), chances.mT)
 
 
 def _source(
@@ -162,26 +173,7 @@ def check_rates(
     design, parameters, notes = _source(posterior, prior, draws, rng)
     ir, (labels, cell) = design.ir, _conditions(design, by)
     check_rows(len(labels) * len(ir.categories), len(parameters))
-    tagged = replace(
-        ir.rows,
-        covariates={**ir.rows.covariates, "": cell.astype(float)},
-        counts=np.column_stack([ir.rows.counts, design.trials]),
-    )
-    rows, _ = merge_rows(tagged)
-    cell, trials = rows.covariates[""].astype(np.intp), rows.counts[:, -1]
-    observed = np.zeros((len(labels), len(ir.categories) + 1))
-    np.add.at(observed, cell, rows.counts)
-    # Weights need not be whole: simulate the next whole number of trials, and scale them back.
-    whole = np.ceil(trials - 1e-9)
-    simulated = np.zeros((len(labels), len(parameters), len(ir.categories)))
-    order = np.argsort(cell, kind="stable")
-    for part in slices(len(rows), len(parameters) * len(ir.categories)):
-        at = order[part]
-        counts = simulate_counts(ir, rows.take(at), parameters, whole[at], rng).transpose(1, 0, 2)
-        cells, starts = np.unique(cell[at], return_index=True)
-        weights = (trials[at] / np.maximum(whole[at], 1))[:, None, None]
-        simulated[cells] += np.add.reduceat(counts * weights, starts)
-
+    observed, simulated = _tallies(design, cell, parameters, rng)
     filled, shown = observed[:, -1] > 0, _shown(ir)
     totals = observed[filled, -1:]
     rates = (observed[filled, :-1] / totals)[:, shown]
@@ -191,6 +183,29 @@ def check_rates(
     numbers |= describe(values, level, interval)
     notes = [*interval_notes(level, interval), *notes]
     return make_table(_with_responses(labels[filled], ir), numbers, notes, values)
+
+
+def _tallies(
+    design: Design, cell: Indices, parameters: Parameters, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """Each cell's observed counts and then its trials; and its counts as draw × category."""
+    ir = design.ir
+    counts = np.column_stack([ir.rows.counts, design.trials])
+    tagged = replace(
+        ir.rows, covariates={**ir.rows.covariates, "": cell.astype(float)}, counts=counts
+    )
+    rows = merge_rows(tagged)[0]
+    rows = rows.take(np.argsort(rows.covariates[""], kind="stable"))
+    cell, trials = rows.covariates[""].astype(np.intp), rows.counts[:, -1]
+    observed = np.add.reduceat(rows.counts, np.unique(cell, return_index=True)[1])
+    simulated = np.zeros((len(observed), len(parameters), len(ir.categories)))
+    # Weights need not be whole: simulate the next whole number of trials, and scale them back.
+    whole = np.ceil(trials - 1e-9)
+    scales = (trials / np.maximum(whole, 1))[:, None, None]
+    for part, values in _simulated(ir, rows, parameters, whole, rng):
+        cells, starts = np.unique(cell[part], return_index=True)
+        simulated[cells] += np.add.reduceat(values * scales[part], starts)
+    return observed, simulated
 
 
 def _conditions(design: Design, by: By) -> tuple[pd.DataFrame, Indices]:

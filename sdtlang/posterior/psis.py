@@ -5,6 +5,7 @@ import numpy as np
 from sdtlang.expr import Floats
 
 _SHORTEST_TAIL = 5
+_LEAST_LOG = -690.0  # a probability that has underflowed; its inverse must stay finite
 
 
 def leave_one_out(log_likelihood: Floats) -> tuple[Floats, Floats, Floats]:
@@ -12,11 +13,11 @@ def leave_one_out(log_likelihood: Floats) -> tuple[Floats, Floats, Floats]:
     out, and the Pareto k. An observation's importance ratios are its likelihoods' inverses."""
     count = log_likelihood.shape[1]
     length = int(np.ceil(min(0.2 * count, 3 * np.sqrt(count))))
+    log_likelihood = np.maximum(log_likelihood, _LEAST_LOG)
     least = log_likelihood.min(axis=1, keepdims=True)
     with np.errstate(all="ignore"):
         ratios = np.exp(least - log_likelihood)
-        most = log_likelihood.max(axis=1, keepdims=True)
-        fitted = np.log(np.exp(log_likelihood - most).mean(axis=1)) + most[:, 0]
+        fitted = np.log(np.reciprocal(ratios).mean(axis=1)) + least[:, 0]
         ratios.partition(count - length - 1)
         tail, cutoff = np.sort(ratios[:, -length:]), ratios[:, -length - 1, None]
         k, smoothed = _smooth(tail - cutoff)

@@ -132,7 +132,7 @@ def _extras(seen: Observers) -> Iterator[tuple[str, Callable[[], Floats]]]:
         yield "lapse", lambda: scipy.special.expit((noise["lapse"] + signal["lapse"]) / 2)
     for name in ("recollection", "attention"):
         if name in signal:
-            yield name, partial(scipy.special.expit, signal[name])
+            yield name, partial(np.asarray, scipy.special.expit(signal[name]))
     if "mratio" in signal:
         mratio = np.exp((noise["mratio"] + signal["mratio"]) / 2)
         yield "meta_dprime", lambda: mratio * seen.dprime

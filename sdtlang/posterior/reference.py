@@ -100,8 +100,12 @@ def _bundles(
     for tie in crossing.ties(variables, axes):
         bundles = joined(bundles, tie)
     own = named and named + [a for b in bundles if variables.signal not in b for a in b]
-    free = [name for name in variables.covariates if name not in request.numbers]
-    held = {name: crossing.hold(variables, name, axes, own) for name in free}
+    held = {name: crossing.hold(variables, name, axes, own) for name in variables.covariates}
+    for name in filter(variables.is_source, request.numbers):
+        # Where it is constant it keeps that value, and elsewhere it is about to be given one.
+        sides = [*filter(None, [variables.signal])]
+        held[name] = replace(crossing.hold(variables, name, sides, ()), note=None)
+    crossing.check_held(variables, held, axes)
     bundles += [named] * bool(named)
     for tie in (own, *(each.given for each in held.values())):
         bundles = joined(bundles, tie)
@@ -252,7 +256,7 @@ def _averaging_notes(
         seen = pd.MultiIndex.from_arrays([a.codes[variables.design.trials > 0] for a in crossed])
         wanted = pd.MultiIndex.from_arrays([a.codes[cells.rows_of(a)] for a in crossed]).unique()
         if len(empty := wanted[~wanted.isin(seen)]):
-            levels = zip(crossed, empty[0], strict=True)
+            levels = zip(crossed, empty.to_frame().to_numpy()[0], strict=True)
             example = " and ".join(f"`{a.name}` `{a.labels[code]}`" for a, code in levels)
             rest = f", or {len(empty) - 1} other combinations" * (len(empty) > 1)
             yield Note(f"no trial has {example}{rest}: the model's prediction stands in")

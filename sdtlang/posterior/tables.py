@@ -12,6 +12,7 @@ import pandas as pd
 from sdtlang.errors import Error, Note, SdtWarning, quote_all, suggest
 from sdtlang.expr import Floats
 from sdtlang.ir import Indices
+from sdtlang.posterior.batches import slices
 from sdtlang.posterior.convergence import convergence, sorted_quantile
 
 Interval = Literal["eti", "hdi"]
@@ -99,10 +100,10 @@ def make_table(
     return table
 
 
-def stacked(name: str, values: Sequence[object], labels: pd.DataFrame) -> pd.DataFrame:
+def stacked(name: str, values: Sequence[Any], labels: pd.DataFrame) -> pd.DataFrame:
     """The labels once for each value, which is in a new first column."""
     result = labels.iloc[np.tile(np.arange(len(labels)), len(values))].reset_index(drop=True)
-    result.insert(0, name, pd.Series(values).repeat(len(labels)).array, allow_duplicates=True)
+    result.insert(0, name, pd.Index(values).repeat(len(labels)), allow_duplicates=True)
     return result
 
 
@@ -130,6 +131,11 @@ def describe(draws: Floats, level: float = 0.95, interval: Interval = "eti") -> 
     """The columns from `mean` to `upper`, for draws as row × draw."""
     check_share("level", level)
     check_choice("interval", interval, ("eti", "hdi"))
+    parts = [_described(draws[part], level, interval) for part in slices(*draws.shape)]
+    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+
+
+def _described(draws: Floats, level: float, interval: Interval) -> dict[str, Floats]:
     ordered = np.array(draws, order="C")
     ordered.sort()
     ordered[np.isnan(ordered[:, -1])] = np.nan
@@ -137,11 +143,12 @@ def describe(draws: Floats, level: float = 0.95, interval: Interval = "eti") -> 
         lower, upper = _narrowest(ordered, level)
     else:
         lower, upper = (sorted_quantile(ordered, (1 + sign * level) / 2) for sign in (-1, 1))
+    median = sorted_quantile(ordered, 0.5)
     constant = ordered[:, 0] == ordered[:, -1]
     with np.errstate(all="ignore"):
         mean = np.where(constant, ordered[:, 0], ordered.mean(axis=1))
-        variance = np.square(ordered - mean[:, None]).sum(axis=1) / (ordered.shape[1] - 1)
-    median = sorted_quantile(ordered, 0.5)
+        ordered -= mean[:, None]
+        variance = np.einsum("ij,ij->i", ordered, ordered) / (ordered.shape[1] - 1)
     return {"mean": mean, "sd": np.sqrt(variance), "median": median, "lower": lower, "upper": upper}
 
 

@@ -10,9 +10,9 @@ import pandas as pd
 
 from sdtlang.errors import Error, Note
 from sdtlang.expr import Floats
-from sdtlang.ir import Indices, predict
+from sdtlang.ir import Indices
 from sdtlang.optimize.collapse import merge_rows
-from sdtlang.posterior.observers import slices
+from sdtlang.posterior.batches import by_rows
 from sdtlang.posterior.psis import leave_one_out
 from sdtlang.posterior.record import Posterior
 from sdtlang.posterior.tables import Table, make_table
@@ -73,9 +73,8 @@ def _pointwise(posterior: Posterior) -> _Pointwise:
     results = np.full((3, *rows.counts.shape), np.nan)
     for response, expression in enumerate(ir.likelihood.log_probabilities):
         seen = np.flatnonzero(rows.counts[:, response])
-        for part in slices(len(seen), 8 * len(parameters)):
-            values = predict(ir, rows.take(seen[part]), parameters, [expression])[0]
-            results[:, seen[part], response] = leave_one_out(np.ascontiguousarray(values.T))
+        for part, values in by_rows(ir, rows.take(seen), parameters, [expression]):
+            results[:, seen[part], response] = leave_one_out(values[:, 0])
     row, category = np.nonzero(ir.rows.counts)
     elpd, fitted, k = results[:, kind[row], category]
     limit = min(1 - 1 / np.log10(len(parameters)), 0.7)

@@ -34,11 +34,12 @@ class Axis:
     @classmethod
     def of(cls, name: str, sources: frozenset[str], values: Values) -> "Axis":
         if is_numeric(values):
-            codes, numbers = pd.factorize(values, sort=True)
+            places, numbers = pd.factorize(values, sort=True)
+            codes = places.astype(np.intp)
             labels: list[Any] = [plain_number(number) for number in numbers]
         else:
             factor = as_factor(values)
-            codes, labels = factor.cat.codes.to_numpy(np.intp), list(factor.cat.categories)
+            codes, labels = np.array(factor.cat.codes, np.intp), list(factor.cat.categories)
         if (codes < 0).any():
             codes, labels = np.where(codes < 0, len(labels), codes), [*labels, None]
         return cls(name, sources, codes, tuple(labels), is_numeric(values))
@@ -105,7 +106,9 @@ class Variables:
     def check_known(self, name: str) -> None:
         design = self.design
         read = set(design.predictor_sources).union(*design.group_sources.values())
-        known = [str(each) for each in design.columns if frozenset() < self.sources(each) <= read]
+        known = [
+            each for each in map(str, design.columns) if frozenset() < self.sources(each) <= read
+        ]
         if name not in known:
             message = f"the model has no predictor or grouping factor named `{name}`"
             hint = suggest(name, known)

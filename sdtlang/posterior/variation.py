@@ -124,7 +124,8 @@ def spread(
     if grid.groups:
         raise Error(f"{quote_all(sorted(grid.groups))} belongs in `group`, not in `by` or `at`")
     check_rows(len(grid.labels) * 10, len(posterior.parameters))
-    labels, parts = [], []
+    labels = []
+    parts: list[Floats] = []
     for each in groups:
         names = listed(quantities) or _usual(design, _is_nested(design, each))
         names, covariance = _between(grid, posterior.parameters, each, names)

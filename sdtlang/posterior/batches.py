@@ -1,0 +1,32 @@
+"""Working through many rows or draws a part at a time, to bound the memory."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from sdtlang.expr import Expr, Floats, evaluate, refs
+from sdtlang.ir import IR, Parameters, Rows, inputs
+
+_VALUES_AT_ONCE = 500_000
+
+
+def slices(count: int, width: int) -> Iterator[slice]:
+    """Parts of `count` things, each of `width` numbers, that are small enough to work on."""
+    step = max(1, _VALUES_AT_ONCE // max(width, 1))
+    return (slice(start, start + step) for start in range(0, count, step))
+
+
+def by_rows(
+    ir: IR, rows: Rows, parameters: Parameters, expressions: Sequence[Expr]
+) -> Iterator[tuple[slice, Floats]]:
+    """Each part of the rows, with its values as row × expression × draw."""
+    # With a level's draws side by side, looking them up is several times faster.
+    parameters = replace(parameters, effects=tuple(map(np.asfortranarray, parameters.effects)))
+    wanted, places = refs(*expressions), np.arange(len(rows))
+    for part in slices(len(rows), len(parameters) * len(expressions)):
+        values = inputs(ir, rows.take(places[part]), parameters, wanted)
+        result = np.empty((len(places[part]), len(expressions), len(parameters)))
+        for position, expression in enumerate(expressions):
+            result[:, position].T[...] = evaluate(expression, values)
+        yield part, result
