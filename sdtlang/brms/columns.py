@@ -82,7 +82,7 @@ class Columns:
         ]
 
     def _is_column(self, name: str) -> bool:
-        return self.masking and (name not in self.scope or self.frame.defines(name))
+        return self.masking and (name not in self.scope or name in self.frame.columns)
 
     def _rewritten(self, node: Node) -> Node:
         if isinstance(node, Parenthesised):

@@ -116,6 +116,9 @@ class FormulaPriors:
         free = [each for each in members.values() if each.constant is None]
         bounds = {_stated_bounds(each) for each in free}
         if len(bounds) > 1:
+            # Outside a prior's support the density is zero, whether or not a bound says so.
+            bounds = {(None, None) if _fills_support(x) else _stated_bounds(x) for x in free}
+        if len(bounds) > 1:
             message = f"brms cannot give `{free[0].name}` and its like different bounds"
             raise Error(message, self.formula.span, "move the bounded one to a formula of its own")
         lower, upper = bounds.pop() if bounds else (None, None)
@@ -168,6 +171,10 @@ class FormulaPriors:
 def _threshold(unknown: Unknown) -> tuple[_Key, Unknown]:
     group, _, number = unknown.name.removeprefix("b_Intercept[")[:-1].rpartition(",")
     return (group or None, number), unknown
+
+
+def _fills_support(unknown: Unknown) -> bool:
+    return unknown.prior is not None and unknown.prior.support == (unknown.lower, unknown.upper)
 
 
 def _stated_bounds(unknown: Unknown) -> tuple[float | None, float | None]:

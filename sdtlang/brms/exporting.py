@@ -22,7 +22,7 @@ from sdtlang.model.spec import (
     Sampler,
     YesNo,
 )
-from sdtlang.model.writer import comment
+from sdtlang.model.writer import comment, with_labels
 from sdtlang.syntax import deparse, names, quote_name, quote_string
 from sdtlang.syntax.tree import Name
 
@@ -159,7 +159,7 @@ class _Call:
 
 def _linear(priors: FormulaPriors, response: str) -> str:
     formula: LinearFormula = priors.formula
-    right = deparse(formula.written) if formula.written else "1"
+    right = deparse(with_labels(formula.written)) if formula.written else "1"
     if formula.written and priors.is_explicit and names(formula.written)[0].text != "Intercept":
         right = f"Intercept + ({right})"  # priors refer to coefficients by position
     options = ""

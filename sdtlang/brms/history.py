@@ -7,6 +7,7 @@ nothing. `x = x - 0.5` is left out; a level order, which a CSV file would lose, 
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from sdtlang.errors import Note, Span
 from sdtlang.model.spec import Column, Contrasts, Filter, Step
@@ -69,8 +70,10 @@ class Frame:
                     break
         return None
 
-    def defines(self, column: str) -> bool:
-        return any(_target(entry.event) == column for entry in self.entries)
+    @cached_property
+    def columns(self) -> frozenset[str]:
+        """Those that the script has set."""
+        return frozenset(filter(None, (_target(entry.event) for entry in self.entries)))
 
 
 @dataclass(frozen=True)

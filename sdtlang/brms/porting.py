@@ -52,7 +52,8 @@ def port(
     """
     is_text = isinstance(script, str) and "(" in script and not os.path.isfile(script)
     name = "<script>" if is_text else os.fspath(script)
-    text = str(script) if is_text else read_text(script, MAX_SCRIPT_CHARACTERS)
+    # A byte of another encoding, usually in a comment, stops only the models that hold it.
+    text = str(script) if is_text else read_text(script, MAX_SCRIPT_CHARACTERS, "replace")
     found = find_models(make_source(text, name, MAX_SCRIPT_CHARACTERS))
     if not found:
         raise Error(f"{name} has no model", hint="it needs a call of `brm()`, `glmer()` or `glm()`")

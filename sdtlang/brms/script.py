@@ -42,7 +42,9 @@ _SUM_CODING = ("set_sum_contrasts", "set_effects_contrasts", "set_deviation_cont
 _ASSIGNED = re.compile(
     r"^(?:\w{1,20}\()?([\w.]{1,200})(?:[$\[][^\s<=]{0,200})? *(?:<-|=)", re.MULTILINE
 )
+_UNPORTED = "this updates a model that is not ported: "
 MAX_MODELS = 500
+MAX_UNREADABLE = 100
 
 
 @dataclass(frozen=True)
@@ -100,17 +102,21 @@ def _changed_in(node: Node) -> set[str]:
 class _Reader:
     found: list[Found] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)  # they bear on every later model
+    unreadable: int = 0
 
     def skip(self, extent: Span, error: Error, scope: Scope) -> None:
         """A statement that cannot be read: what it seems to assign to is no longer known."""
         place = error.span or extent
+        self.unreadable += 1
+        if self.unreadable > MAX_UNREADABLE:
+            raise Error(f"more than {MAX_UNREADABLE} statements are not R", place, error.message)
         for variable in _ASSIGNED.findall(extent.text):
             frame = scope.get(variable, Value()).frame or Frame(place)
             missed = Missed("its statement could not be read", place)
             scope[variable] = Value(computed(Name(variable, span=place)), frame.then(place, missed))
         if any(f"{function}(" in extent.text for function in ("brm", "glmer")):
             self._record(None, place, error, scope)
-        elif len(self.notes) < 20:
+        else:
             message = f"this statement could not be read, and is left out: {error.message}"
             hint = "if it changes the data or a prior, mend it and port again"
             self.notes.append(Note(message, error.span, hint, warning=True))
@@ -197,7 +203,7 @@ class _Reader:
                 scope[_CONTRASTS] = Value(make_call("c", span, *codings))
             case "set_default_contrasts" | "set_treatment_contrasts", _:
                 scope[_CONTRASTS] = Value()
-            case "source", _ if len(self.notes) < 20:
+            case "source", _:
                 hint = (
                     "if it changes the data or `options(contrasts =)`, paste it in and port again"
                 )
@@ -263,9 +269,8 @@ class _Reader:
         if isinstance(old, Fit):
             return update(call, old, scope)
         if isinstance(old, Error):
-            raise Error(
-                f"this updates a model that is not ported: {old.message}", call.span, old.hint
-            )
+            reason = old.message.removeprefix(_UNPORTED)
+            raise Error(_UNPORTED + reason, call.span, old.hint)
         if subject and named.keys() & {"newdata", "prior", "sample_prior", "iter", "chains"}:
             message = f"the script does not show how `{deparse(subject)[:60]}` was fitted"
             raise Error(message, subject.span, "write this model out with `brm()`")

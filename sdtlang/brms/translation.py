@@ -38,14 +38,16 @@ def translate(found: Found, fit: Fit, script: str) -> tuple[str, str, list[Note]
     header = [f"Ported from {script}, line {found.span.line}."]
     header += [f"{'Warning' if note.warning else 'Note'}: {one_line(note)}" for note in notes]
     paragraphs = [
-        [comment(line) for line in header],
         [formula_text(formula, at == 0) for at, formula in enumerate(fit.formulas)],
         [*coding, *map(step_text, steps)],
         [deparse(fit.family), *([] if model.nonlinear else [_SIGNAL_HINT])],
         [*["defaults(brms)"] * fit.is_brms, *_priors(fit, model)],
         settings,
     ]
-    text = "\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n"
+    body = "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
+    if "\ufffd" in body:
+        raise Error("this model has text that is not UTF-8", fit.span, "save the script as UTF-8")
+    text = "\n".join([*map(comment, header), "", body, ""])
     return text, _carried(fit, history.steps, bool(coding), bool(settings)), notes
 
 
@@ -79,8 +81,12 @@ def _priors(fit: Fit, model: Model) -> Iterator[str]:
 def _default_coding(codings: Node | None) -> list[str]:
     if codings is None:
         return []
-    require_known(codings)
     options = make_call("options", codings.span, contrasts=codings)
+    try:
+        require_known(codings)
+    except Error as error:
+        message = "the value of `options(contrasts =)` cannot be told without running R"
+        raise Error(message, error.span, error.hint) from None
     is_usual = tuple(map(word, default_contrasts(options))) == ("contr.treatment", "contr.poly")
     return [] if is_usual else [deparse(options)]
 

@@ -31,6 +31,7 @@ _KEEPING_COLUMNS = {
     *("left_join", "inner_join", "semi_join", "anti_join", "slice", "slice_head", "slice_tail"),
     *("slice_sample", "sample_n", "sample_frac", "head", "tail", "na.omit", "drop_na", "filter"),
 }
+_ADDING_ROWS = {"rbind", "bind_rows", "rbind.fill", "add_row", "full_join", "right_join", "union"}
 # These may drop columns, but leave the levels of those that they only mention.
 _KEEPING_LEVELS = {"summarise", "summarize", "count", "distinct", "aggregate", "merge", "subset"}
 
@@ -56,6 +57,8 @@ def _unknown_verb(call: Call, before: Frame) -> Frame:
     function = call.function
     keeps = function in _KEEPING_COLUMNS
     mentioned = frozenset() if keeps or function in _KEEPING_LEVELS else words(call.arguments[1:])
+    if function in _ADDING_ROWS:
+        mentioned = before.columns  # the new rows may bring new levels
     groups = before.groups
     if function in ("summarise", "summarize"):
         stated = next((each.value for each in call.arguments if each.name == ".groups"), None)

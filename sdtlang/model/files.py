@@ -27,10 +27,10 @@ def read(model: ModelSource) -> Model:
     return parse(read_text(model, MAX_MODEL_CHARACTERS), os.fspath(model))
 
 
-def read_text(path: str | os.PathLike[str], limit: int) -> str:
+def read_text(path: str | os.PathLike[str], limit: int, errors: str = "strict") -> str:
     """A text file, or just enough of it to show that it is longer than `limit`."""
     try:
-        with Path(os.path.expanduser(path)).open(encoding="utf-8") as file:
+        with Path(os.path.expanduser(path)).open(encoding="utf-8", errors=errors) as file:
             return file.read(limit + 1)
     except FileNotFoundError:
         raise Error(f"there is no file `{path}`", hint=f"looked from {Path.cwd()}") from None

@@ -23,10 +23,10 @@ def parse(text: str, name: str = "<model>") -> Model:
     """The model that a formula file's text describes. `name` is shown in errors."""
     if not isinstance(text, str):
         raise Error(f"a model's text must be a string, not a {type(text).__name__}")
-    statements = parse_statements(text, name)
-    if not statements:
+    parts = _parts(parse_statements(text, name))
+    if not parts:
         raise _no_formula(Span(Source(name, ""), 0, 0))
-    return assemble(_parts(statements))
+    return assemble(parts)
 
 
 def assemble(parts: list[Part]) -> Model:
@@ -68,6 +68,8 @@ def _parts(statements: tuple[Node, ...]) -> list[Part]:
     brm_calls = []
     for statement in statements:
         _refuse_gaps(statement)
+        if is_call(statement, "library"):
+            continue  # pasted along with a call of brms
         name, value = None, statement
         match statement:
             case Binary("=" | "<-", Name(target), right) if splitter.holds_parts(right):

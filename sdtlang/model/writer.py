@@ -11,7 +11,7 @@ from sdtlang.syntax.tree import Binary, Node, Parenthesised, Sum, map_children
 
 
 def formula_text(formula: Formula, is_first: bool) -> str:
-    text = deparse(Binary("~", formula.left, _with_labels(formula.right), span=formula.span))
+    text = deparse(Binary("~", formula.left, with_labels(formula.right), span=formula.span))
     if formula.nl:
         return text if is_first else f"nlf({text})"
     switches = {"center": formula.center, "cmc": formula.cmc}
@@ -19,7 +19,7 @@ def formula_text(formula: Formula, is_first: bool) -> str:
     return f"{'bf' if is_first else 'lf'}({', '.join([text, *options])})" if options else text
 
 
-def _with_labels(node: Node) -> Node:
+def with_labels(node: Node) -> Node:
     """`(x |s| g)` is two bars, but it reads best as one operator."""
     match node:
         case Parenthesised(Binary("|", Binary("|", effects, label), factor) as bars):
@@ -27,7 +27,7 @@ def _with_labels(node: Node) -> Node:
                 node, inner=Binary(f"|{deparse(label)}|", effects, factor, span=bars.span)
             )
         case Sum():
-            return map_children(node, _with_labels)
+            return map_children(node, with_labels)
     return node
 
 

@@ -28,6 +28,10 @@ TRIALS = Path(__file__).parent / "fixtures" / "trials.csv"
         ("counts(hits, n - hits, lag, n) ~ sdt()", ["d <- rbind(", "yes | trials(total) ~"]),
         ("rating = rating - 3\nrating ~ old\nfamily(cumulative)", ['levels = c("-2", "-1", "0"']),
         ("say_old ~ Phi(a / 1e5 + 2e-7)\na ~ 1", ["a/(1 * 10^5) + 2 * 10^-7"]),
+        (
+            "say_old ~ old + rt\nprior(gamma(2, 1), coef = old)",
+            ["prior(gamma(2, 1), class = b, coef = old)"],
+        ),
         ("rating | thres(6) ~ old\nfamily(cumulative)", ["rating | thres(6) ~ old"]),
         ("say_old ~ group\ngroup = fct_rev(group)", ["library(forcats)"]),
     ],

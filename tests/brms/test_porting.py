@@ -48,6 +48,7 @@ def steps(model):
         ("d <- mutate(d, x = x - mean(x), .by = id)", [], "within groups"),
         ("d <- transform(d, x = g, g = x)", [], "`transform()`"),
         ("bad <- outliers(d)\nd <- filter(d, !id %in% bad)", [], "`outliers()`"),
+        ("d$g <- factor(d$g, c('b', 'a'))\nd <- rbind(d, e)", [], "`rbind()`"),
         ("d$x <- other$x", [], "`other$x` cannot be told"),
         ("scale <- function(x) x\nd$x <- scale(d$x)", [], "its own `scale()`"),
         ("d$x[d$x > 2] <- NA", [], "assigning to"),
@@ -206,6 +207,29 @@ def test_the_command_writes_files_and_keeps_edits(tmp_path, capsys):
 def test_the_command_fails_if_nothing_is_ported(tmp_path, text):
     (tmp_path / "a.R").write_text(text)
     assert main(["port", str(tmp_path / "a.R"), "-o", str(tmp_path / "out")]) == 2
+
+
+def test_a_default_coding_that_may_have_changed_is_not_guessed():
+    model = ported("if (anova) options(contrasts = c('contr.sum', 'contr.poly'))")
+    assert "`options(contrasts =)` cannot be told" in model.report
+
+
+def test_another_encoding_stops_only_the_models_that_hold_it(tmp_path):
+    text = f"# données\n{FIT}\nsome <- brm(y ~ x, subset(d, g != 'été'), bernoulli)"
+    (tmp_path / "a.R").write_text(text, encoding="latin-1")
+    fit, some = port(tmp_path / "a.R").values()
+    assert fit.refusal is None
+    assert "UTF-8" in some.report
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [("#" * 1_000_000, "longer than"), ("a b\n" * 200, "not R"), ("brm()\n" * 501, "at most 500")],
+    ids=["size", "mistakes", "models"],
+)
+def test_a_script_past_a_limit_is_refused(text, words):
+    with pytest.raises(Error, match=words):
+        port(f"{text}\n{FIT}")
 
 
 def test_a_missing_script_is_named(tmp_path):

@@ -104,7 +104,7 @@ def test_sampler(arguments, expected):
 @pytest.mark.parametrize(
     ("pasted", "written"),
     [
-        ("brm(y ~ x, d, bernoulli)", "y ~ x; family(bernoulli(logit))"),
+        ("library(brms)\nbrm(y ~ x, d, bernoulli)", "y ~ x; family(bernoulli(logit))"),
         (
             "m <- brms::brm('y ~ x', filter(d, id == 1), fam = bernoulli('probit'), cores = 4)",
             "y ~ x; filter(id == 1)",
