@@ -2,15 +2,20 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sdtlang import posterior
 from sdtlang.api.sampling import Sampling
 from sdtlang.design import Design
 from sdtlang.errors import Note
 from sdtlang.ir import Parameters
+from sdtlang.posterior.reading import Rope
 from sdtlang.posterior.record import Posterior
+from sdtlang.posterior.request import By
 from sdtlang.report.description import overview
+
+if TYPE_CHECKING:
+    from sdtlang.plots import Plots
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,6 +71,41 @@ class Fit(Posterior):
 
     def __repr__(self) -> str:
         return "\n".join([*overview(self.design), self.verdict])
+
+    def _repr_html_(self) -> str:
+        from sdtlang.report.markup import card
+
+        return card(self, self.verdict)
+
+    @property
+    def plot(self) -> "Plots":
+        """The figures, as in `fit.plot.roc(by="group")`."""
+        from sdtlang.plots import Plots
+
+        return Plots(self)
+
+    def report(
+        self, path: str | Path, *, by: By = None, rope: Rope = None, title: str | None = None
+    ) -> None:
+        """Write one HTML page. An earlier report there is replaced; any other file is an error.
+
+        `by` names the factors to split by and to compare: by default the model's own, up to 12
+        conditions. `rope` is as in `contrast`.
+        """
+        from sdtlang.report.methods import History
+        from sdtlang.report.page import write
+
+        sampling = self.sampling
+        history = History(
+            sampling.versions,
+            sampling.settings,
+            bool(sampling.request and sampling.request.approximate),
+            sampling.repeated,
+            str(sampling.diagnosis),
+            self.verdict,
+            tuple(self.remarks),
+        )
+        write(self, history, Path(path).expanduser(), by, rope, title)
 
     def to_arviz(self) -> Any:
         """An `InferenceData` under ArviZ 0.x, and a `DataTree` under 1.x."""

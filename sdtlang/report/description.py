@@ -12,12 +12,7 @@ from sdtlang.model.spec import MEAN
 def overview(design: Design) -> list[str]:
     """Short sentences on the likelihood, the data and each predictor."""
     ir, model = design.ir, design.model
-    groups: dict[str, int] = {}
-    for block in ir.blocks:
-        groups[block.group] = groups.get(block.group, 0) + len(block.levels)
-    sizes = [f"{design.trials.sum():,.10g} trials"]
-    sizes += [f"{count:,} levels of {group}" for group, count in groups.items()]
-    lines = [f"Model: {ir.likelihood.description}.", f"Data: {', '.join(sizes)}."]
+    lines = [f"Model: {ir.likelihood.description}.", f"Data: {', '.join(sizes(design))}."]
     for formula in model.nonlinear:
         body = " ".join(formula.body.span.text.split())
         lines.append(f"{formula.name or 'The mean'} is {body}.")
@@ -34,6 +29,15 @@ def overview(design: Design) -> list[str]:
         subject = "The linear predictor" if predictor.name == MEAN else predictor.name
         lines.append(f"{subject} {'; '.join(dict.fromkeys(clauses))}.")
     return lines
+
+
+def sizes(design: Design) -> list[str]:
+    """The number of trials, and then that of each grouping factor's levels."""
+    groups: dict[str, set[str]] = {}
+    for block in design.ir.blocks:
+        groups.setdefault(block.group, set()).update(block.levels)
+    levels = [f"{len(levels):,} levels of {group}" for group, levels in groups.items()]
+    return [f"{design.trials.sum():,.10g} trials", *levels]
 
 
 def coding_table(design: Design) -> pd.DataFrame:

@@ -1,0 +1,155 @@
+"""A methods paragraph, which says only what was run."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sdtlang.design import Design
+from sdtlang.design.coding import Contrast
+from sdtlang.errors import Note
+from sdtlang.model.spec import Cumulative, Detection, ForcedChoice, YesNo
+from sdtlang.posterior import Posterior
+from sdtlang.report.description import prior_table, sizes
+from sdtlang.runtime import Settings
+
+_MOST_NAMED = 3
+
+
+@dataclass(frozen=True)
+class History:
+    """How a fit came about. Draws that were sampled elsewhere have no `settings`."""
+
+    versions: Mapping[str, str]
+    settings: Settings | None
+    approximate: bool
+    repeated: str | None
+    diagnosis: str
+    verdict: str
+    remarks: tuple[Note, ...]
+
+
+def methods(posterior: Posterior, history: History, estimates: Sequence[Note] | None) -> str:
+    """`estimates` are the notes on the SDT quantities, if the model has any."""
+    design = posterior.design
+    sentences = [*_model(design), *_priors(design), *_sampling(posterior, history)]
+    sentences.append("We report posterior means with 95% equal-tailed credible intervals.")
+    if estimates is not None and design.ir.likelihood.latent.thresholds:
+        sentences.append(
+            "The criterion c is measured from the midpoint between the noise and signal "
+            "distributions, so that positive values are conservative."
+        )
+    said = {note.message for note in design.notes}
+    for note in estimates or ():
+        if not note.warning and note.message not in said:
+            subject = "Estimates are " * note.message.startswith(("for a ", "averaged "))
+            sentences.append(_sentence(subject + note.message))
+    return " ".join([*sentences, *(f"[Warning: {note.message}.]" for note in posterior.cautions)])
+
+
+def _sentence(text: str) -> str:
+    is_symbol = text.startswith(("d′", "k,", "meta-"))
+    return f"{text if is_symbol else text[:1].upper() + text[1:]}."
+
+
+def _joined(parts: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(parts[:-1]), parts[-1]]))
+
+
+def _model(design: Design) -> Iterator[str]:
+    match design.model.family:
+        case YesNo():
+            kind = "nonlinear model" if design.model.nonlinear else "generalised linear model"
+        case Cumulative():
+            kind = "ordinal regression model"
+        case Detection() | ForcedChoice():
+            kind = "signal detection model"
+    trials, *groups = sizes(design)
+    source = f" ({_joined(groups)})" if groups else ""
+    yield (
+        f"We analysed {trials}{source} with a Bayesian {'multilevel ' * bool(groups)}{kind} "
+        f"({design.ir.likelihood.description})."
+    )
+    told = (_sentence(note.message) for note in design.notes if not (note.warning or note.hint))
+    yield from dict.fromkeys(
+        [*told, *([_sentence(s.note.message)] if (s := design.signal) else [])]
+    )
+    formulas = [design.model.response, *design.model.nonlinear, *design.model.linear]
+    lines = dict.fromkeys(
+        " ".join(formula.span.text.split())
+        for formula in sorted(formulas, key=lambda f: f.span.start)
+    )
+    whole = [line for line in lines if not any(line in other for other in lines if other != line)]
+    yield f"The model was {_joined([f'`{line}`' for line in whole])}."
+    if codings := [f"`{name}` {_coding(c)}" for name, c in design.coding.contrasts.items()]:
+        yield f"We coded {'; '.join(codings)}."
+
+
+def _coding(contrast: Contrast) -> str:
+    levels, matrix = contrast.levels, contrast.matrix
+    if matrix.shape == (2, 1):
+        values = zip(levels, matrix[:, 0], strict=True)
+        return "as " + _joined([f"{x + 0:.3g} for `{level}`" for level, x in values])
+    base = int(matrix.any(axis=1).argmin())
+    if np.array_equal(matrix, np.delete(np.eye(len(levels)), base, axis=1)):
+        return f"against the reference level `{levels[base]}`"
+    return "with the contrasts in the table of codings"
+
+
+def _priors(design: Design) -> Iterator[str]:
+    table = prior_table(design)
+    kinds = {"b": "coefficients", "sd": "group-level SDs", "threshold": "thresholds"}
+    # The table has a row for each unknown, and then one for each correlation.
+    classes = [kinds.get(unknown.kind, "simplex shares") for unknown in design.ir.unknowns]
+    table["kind"] = classes + ["correlations"] * (len(table) - len(classes))
+    clauses = []
+    for (kind, prior), rows in table.groupby(["kind", "prior"], sort=False):
+        names = [f"`{name}`" for name in rows["parameter"]]
+        if len(names) > _MOST_NAMED:
+            names = [f"{len(names)} {kind}, from {names[0]} to {names[-1]}"]
+        if len(rows) == (table["kind"] == kind).sum() > 1:
+            names = [f"all {kind}"]
+        distribution, comma, rest = str(prior).partition("), ")
+        clauses.append(f"{distribution}{f') ({rest})' * bool(comma)} for {_joined(names)}")
+    yield f"The priors were {'; '.join(clauses)}."
+
+
+def _software(history: History, name: str) -> str:
+    return f"{name} {history.versions.get(name, '[version]')}"
+
+
+def _sampling(posterior: Posterior, history: History) -> Iterator[str]:
+    ours, draws, settings = (
+        _software(history, "sdtlang"),
+        len(posterior.parameters),
+        history.settings,
+    )
+    if posterior.design.model.sampler.prior_only:
+        yield "The responses were not used: all draws are from the prior."
+    if history.approximate:
+        yield (
+            f"No sampler was run: {ours} took {draws:,} draws from a Gaussian approximation to "
+            "the posterior."
+        )
+        return
+    chains = f"{posterior.chains} chain{'s' * (posterior.chains > 1)}"
+    if settings is None:
+        yield (
+            f"The Stan program was generated by {ours} and sampled with [interface, version and "
+            f"warm-up], giving {chains} of {draws // posterior.chains:,} draws."
+        )
+    else:
+        yield (
+            f"The model was fitted with {ours} and the No-U-Turn sampler of "
+            f"{_software(history, 'Stan')}, in {chains} of {settings.draws:,} draws after "
+            f"{settings.warmup:,} warm-up iterations (seed {settings.seed}, target acceptance rate "
+            f"{settings.adapt_delta:g}, maximum tree depth {settings.max_treedepth})."
+        )
+    if settings and settings.metric == "unit_e":
+        yield (
+            "The parameters were first rescaled by a Gaussian approximation, which leaves the "
+            "posterior unchanged, so warm-up had only the step size to tune."
+        )
+    if history.repeated:
+        yield f"This was a second run: a first had {history.repeated}, and was discarded."
+    yield f"Over coefficients, SDs and correlations, the run had {history.diagnosis}."
