@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from sdtlang.brms.values import Fit
 from sdtlang.errors import Note
 from sdtlang.model.spec import Column, Contrasts, Cumulative, Filter, Model, Response, Step, YesNo
-from sdtlang.syntax import names, walk
+from sdtlang.syntax import deparse, names, walk
 from sdtlang.syntax.tree import Binary, Call, Name, Node, Number, Sum, make_call
 
 _MAKING_FACTORS = {"factor", "ordered", "as.factor", "relevel", "fct_relevel", "fct_rev"}
@@ -95,6 +95,14 @@ def _may_be_rounded(node: Node, parameters: set[str]) -> bool:
             case Call() | Binary("^"):
                 return False
     return True
+
+
+def rotated_contrasts(default: Node | None, steps: Sequence[Step]) -> Iterator[Note]:
+    codings = [step.value for step in steps if isinstance(step, Contrasts)]
+    for coding in [*codings, *filter(None, [default])]:
+        if "contr.equalprior" in deparse(coding):
+            message = "with four or more levels, `contr.equalprior` may be a rotation of R's"
+            yield Note(message, coding.span, "single coefficients then differ, but not contrasts")
 
 
 def _lost_levels(steps: Sequence[Step]) -> Iterator[Note]:

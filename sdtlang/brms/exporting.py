@@ -54,6 +54,8 @@ def _check_expressible(design: Design) -> None:
         if formula.name == MEAN and not formula.population.intercept:
             hint = "take out `0 +`; the thresholds already stand in for the intercept"
             raise Error("brms cannot remove the intercept of ratings", formula.span, hint)
+    if len({each.constant is None for each in design.ir.unknowns if each.kind == "threshold"}) > 1:
+        raise Error("brms cannot fix some thresholds and estimate others", model.span)
     nodes = [node for _, node in (*layout.reads(), *layout.group_reads())]
     used = [name for node in nodes for name in names(node)]
     for name in used:

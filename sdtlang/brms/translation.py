@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from sdtlang.brms.departures import departures, second_level_is_yes
+from sdtlang.brms.departures import departures, rotated_contrasts, second_level_is_yes
 from sdtlang.brms.history import Replay, replay
 from sdtlang.brms.script import Found
 from sdtlang.brms.values import Fit, brief, require_known
@@ -33,6 +33,7 @@ def translate(found: Found, fit: Fit, script: str) -> tuple[str, str, list[Note]
         *found.notes,
         *_data_notes(fit, history),
         *departures(fit, model, history.steps),
+        *rotated_contrasts(found.default_contrasts, history.steps),
         *sampler_notes,
     ]
     header = [f"Ported from {script}, line {found.span.line}."]

@@ -45,6 +45,8 @@ def test_brms_is_told_what_it_would_not_assume(model, pieces):
     ("model", "words"),
     [
         ("rating ~ sdt(old)", "no family"),
+        ("rating ~ 0 + old\nfamily(cumulative)", "remove the intercept"),
+        ("rating ~ old\nfamily(cumulative)\nprior(constant(0), Intercept, 1)", "some thresholds"),
         ("`a b` = rt\nsay_old ~ `a b`", "cannot read a column"),
         ("say_old ~ old + rt\nprior(normal(0, 1), coef = old, lb = 0)", "different bounds"),
         (

@@ -139,6 +139,7 @@ def test_a_value_that_may_have_changed_is_not_guessed(lines):
         ("brm(y ~ x, d, bernoulli, thin = 2, algorithm = 'meanfield')", "`thin`, `algorithm`"),
         ("brm(y ~ x, d, bernoulli, seed = sample(9, 1))", "`seed` is left out"),
         ("brm(y ~ x, filter(d, x > limit), bernoulli)", "`limit` is read as the script's variable"),
+        ("glm(y ~ g, binomial, d, contrasts = list(g = contr.equalprior))", "rotation"),
         ("glmer(y ~ x + (g || id), d, binomial)", "lme4 correlates"),
     ],
 )
