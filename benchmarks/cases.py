@@ -44,7 +44,7 @@ def yes_no(
     groups: int = 0,
     nested: bool = False,
 ) -> pd.DataFrame:
-    """`groups` adds a second factor, `g`: stimuli crossed at random, or labs that people nest in."""
+    """`groups` adds a second factor, `g`: stimuli crossed at random, or labs that hold people."""
     random = np.random.default_rng(1)
     person = np.repeat(np.arange(people), np.resize(trials, people))
     x = np.arange(len(person)) % 2 - 0.5

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sdtlang import runtime
-from sdtlang.api.diagnosis import Diagnosis, diagnose
+from sdtlang.api.diagnosis import SMALLEST_ESS, Diagnosis, diagnose
 from sdtlang.design import Design
 from sdtlang.errors import Error, Note
 from sdtlang.ir import IR, Parameters
@@ -130,8 +130,9 @@ def _defaults(planned: Plan, asked: Settings) -> Settings:
 
 
 def _careful(asked: Settings, first: Diagnosis) -> Settings:
-    adapt_delta = 0.99 if first.divergences > 20 else 0.95 if first.divergences else 0.9
-    return replace(asked, warmup=500, draws=2000, adapt_delta=adapt_delta)
+    """There is only one more try, so it errs on the side of too much."""
+    draws = 4000 if first.ess[0] < SMALLEST_ESS / 2 else 2000
+    return replace(asked, warmup=500, draws=draws, adapt_delta=0.99 if first.divergences else 0.95)
 
 
 def _run(

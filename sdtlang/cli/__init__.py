@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
+from sdtlang.cli import answers, checking, classical, figures, fitting, porting, studies, toolchain
 from sdtlang.errors import Error, SdtWarning
 
 if TYPE_CHECKING:
@@ -16,25 +17,12 @@ if TYPE_CHECKING:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    from importlib import import_module
-    from importlib.util import find_spec
-
     parser = argparse.ArgumentParser(
         prog="sdtlang", description="Bayesian signal detection theory, from a formula."
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for name in (
-        "fitting",
-        "checking",
-        "answers",
-        "figures",
-        "classical",
-        "porting",
-        "studies",
-        "toolchain",
-    ):
-        if find_spec(f"sdtlang.cli.{name}"):
-            import_module(f"sdtlang.cli.{name}").register(commands)
+    for module in (fitting, checking, answers, figures, classical, porting, studies, toolchain):
+        module.register(commands)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a pipe's default encoding may have no d′
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

@@ -41,9 +41,7 @@ def test_draws_from_plain_cmdstan_come_back_as_named_quantities(tmp_path, lies_f
     fast.write(tmp_path)
     binary = runtime.binary((tmp_path / "model.stan").read_text())
     for chain in "12":
-        arguments = (
-            f"sample save_warmup=1 num_warmup=200 data file=data.json output file={chain}.csv"
-        )
+        arguments = f"sample save_warmup=1 data file=data.json output file={chain}.csv"
         command = [binary, *arguments.split(), "random", f"seed={chain}"]
         subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
     adopted = fast.fit_from([tmp_path / "1.csv", tmp_path / "2.csv"])
