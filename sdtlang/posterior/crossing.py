@@ -88,10 +88,11 @@ def hold(variables: Variables, name: str, axes: Sequence[Axis], own: Sequence[Ax
     sums = np.bincount(kind, weights * np.nan_to_num(values - origin[kind]))
     with np.errstate(invalid="ignore"):
         means = origin + sums / np.bincount(kind, weights)
+    shown = np.where(np.abs(means) < 1e-9 * np.nanmax(np.abs(values)), 0, means)
     if not given:
-        where = f", {means[0]:.4g}"
+        where = f", {shown[0]:.4g}"
     elif given == [variables.signal] and not all(sides):
-        mean = means[kind[given[0].codes == sides[1]][0]]
+        mean = shown[kind[given[0].codes == sides[1]][0]]
         where = f" on {'signal' if sides[1] else 'noise'} trials, {mean:.4g}"
     else:
         where = " within each level of " + " and ".join(f"`{axis.name}`" for axis in given)

@@ -83,9 +83,9 @@ def with_kinds(design: Design, by: By, at: At) -> list[str]:
         return names
     asked = variables.sources(*map(str, [*names, *listed(at)]))
     for name, axis in variables.factors.items():
-        is_behind = name in design.columns and axis.sources == signal.sources
+        is_behind = axis.sources == signal.sources
         if is_behind and not asked & axis.sources and np.ptp(axis.codes[signal.codes == 1]):
-            return [*names, name]
+            return [*names, name if name in design.columns else min(axis.sources)]
     return names
 
 

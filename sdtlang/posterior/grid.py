@@ -58,12 +58,17 @@ class Grid:
         rows, _ = self.design.rows_with_new_levels(frame, self.groups | anyone)
         blocks = []
         for block, read in zip(self.design.ir.blocks, rows.blocks, strict=True):
-            known = read.level < len(block.levels)
-            if block.group in anyone:
-                blocks.append(BlockRows(0 * read.level, read.matrix))
-            else:
-                blocks.append(BlockRows(read.level * known, read.matrix * known[:, None]))
+            level = read.level * (block.group not in anyone)
+            known = level < len(block.levels)
+            blocks.append(BlockRows(level * known, read.matrix * known[:, None]))
         return replace(rows, blocks=tuple(blocks))
+
+    def with_levels(self, name: str, rows: Indices) -> "Grid":
+        """Give a derived column, on both sides, the values that it has in these data rows."""
+        design, column = pinned(self.design, name)
+        values = self.variables.design.columns[name].array[rows]
+        sides = tuple(frame.assign(**{column: values}) for frame in self.sides)
+        return replace(self, design=design, sides=sides)
 
     def with_values(self, name: str, values: Floats | float, *, add: bool = False) -> "Grid":
         """Set a covariate in each cell, or add to it, on the trials where it varies."""

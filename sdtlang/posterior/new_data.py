@@ -82,7 +82,7 @@ def targets(design: Design, data: Data | None, groups: By, new_levels: bool) -> 
         doubled = frame.iloc[np.repeat(np.arange(len(frame)), 2)]
         frame = doubled.assign(**{SIGNAL_COLUMN: np.tile([False, True], len(frame))})
     present = [name for name, s in design.group_sources.items() if set(s) <= set(frame.columns)]
-    wanted = present if groups is None else listed(groups)
+    wanted = present if groups is None else [str(name) for name in listed(groups)]
     rows, unseen = design.rows_with_new_levels(frame, wanted)
     for block, levels in zip(design.ir.blocks, unseen, strict=True):
         if levels and not new_levels:

@@ -30,6 +30,8 @@ from sdtlang.posterior.tables import (
 )
 from sdtlang.posterior.variables import Axis, Variables
 
+_FEWER_DRAWS = "ask for fewer `draws`"
+
 
 def predict(
     posterior: Posterior,
@@ -116,7 +118,8 @@ def _source(
     check_count("draws", draws)
     design = fitted.design if isinstance(fitted, Posterior) else fitted
     if prior:
-        check_rows(len(design.ir.unknowns), draws)
+        effects = sum(len(block.levels) * len(block.effects) for block in design.ir.blocks)
+        check_rows(len(design.ir.unknowns) + effects, draws, _FEWER_DRAWS)
         return design, prior_parameters(design.ir, draws, rng), [Note("drawn from the prior")]
     if not isinstance(fitted, Posterior):
         raise Error("a model that has not been fitted has only a prior", hint="give prior=True")
@@ -144,7 +147,7 @@ def predictive(
     rng = _generator(seed)
     design, parameters, notes = _source(posterior, prior, draws, rng)
     ir, wanted = design.ir, targets(design, data, groups, new_levels)
-    check_rows(len(wanted.rows) * len(ir.categories), len(parameters))
+    check_rows(len(wanted.rows) * len(ir.categories[_shown(ir)]), len(parameters), _FEWER_DRAWS)
     sizes = wanted.trials(trials)
     counts = simulate_counts(ir, wanted.rows, wanted.extended(parameters, rng), sizes, rng)
     counts = counts[:, :, _shown(ir)]
@@ -172,7 +175,7 @@ def check_rates(
     rng = _generator(seed)
     design, parameters, notes = _source(posterior, prior, draws, rng)
     ir, (labels, cell) = design.ir, _conditions(design, by)
-    check_rows(len(labels) * len(ir.categories), len(parameters))
+    check_rows(len(labels) * len(ir.categories), len(parameters), _FEWER_DRAWS)
     observed, simulated = _tallies(design, cell, parameters, rng)
     filled, shown = observed[:, -1] > 0, _shown(ir)
     totals = observed[filled, -1:]

@@ -53,7 +53,9 @@ class Selection:
         names = (
             self.names or [name for name in usual if not self._obstacle(name, observers)] + extra
         )
-        chosen = [each for name in names for each in self._find(name, list(recipes), observers)]
+        chosen = [
+            each for name in names for each in self._find(str(name), list(recipes), observers)
+        ]
         with np.errstate(all="ignore"):
             return {name: without_rounding(recipes[name]().T) for name in chosen}
 

@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
+from sdtlang.design import SIGNAL_COLUMN
 from sdtlang.errors import Error, Note, quote_all
 from sdtlang.expr import Floats
 from sdtlang.ir import Parameters
@@ -64,7 +65,7 @@ def read(
     if slope is None:
         draws = quantity_draws(grid, posterior.parameters, selection)
     else:
-        draws = _slopes(grid, posterior.parameters, selection, slope)
+        draws = _slopes(grid, posterior.parameters, selection, str(slope))
         notes.append(Note(f"each value is a slope: the change for one unit of `{slope}`"))
     for name, values in draws.items():
         if np.isnan(values).any():
@@ -79,13 +80,12 @@ def _is_set(value: object) -> bool:
     return isinstance(value, int | float)
 
 
-def check_rows(rows: int, draws: int) -> None:
+def check_rows(
+    rows: int, draws: int, hint: str = "name fewer columns in `by`, or pick some levels with `at`"
+) -> None:
     if rows * draws > MAX_VALUES:
-        raise Error(
-            f"this asks for {rows:,} estimates of {draws:,} draws each, and the limit is "
-            f"{MAX_VALUES:,} values",
-            hint="name fewer columns in `by`, or pick out some levels with `at`",
-        )
+        size = f"{rows:,} rows of {draws:,} draws each"
+        raise Error(f"this needs {size}, and the limit is {MAX_VALUES:,} values", hint=hint)
 
 
 def quantity_draws(grid: Grid, parameters: Parameters, selection: Selection) -> dict[str, Floats]:
@@ -120,7 +120,7 @@ def difference(later: Floats, earlier: Floats) -> Floats:
 def context_notes(grid: Grid, average: Average | None = "typical") -> Iterator[Note]:
     design = grid.design
     latent, family = design.ir.likelihood.latent, design.model.family
-    if design.signal:
+    if design.signal and design.signal.name != SIGNAL_COLUMN:
         yield design.signal.note
     yield from (note for note in design.notes if note.message.startswith('the response is "'))
     if latent.noise in _SCALES:

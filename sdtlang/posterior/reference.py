@@ -9,6 +9,7 @@ import pandas as pd
 
 from sdtlang.design import Design
 from sdtlang.design.operands import spelling
+from sdtlang.design.vector import Bools
 from sdtlang.errors import Error, Note, quote_all
 from sdtlang.expr import Floats
 from sdtlang.ir import Indices
@@ -49,9 +50,13 @@ def reference_grid(design: Design, by: By = None, at: At = None) -> Grid:
     groups = _groups(design, named, axes)
 
     cells = _cross(variables, request, bundles, named)
+    if variables.signal and variables.on_signal_trials_only(groups):
+        cells = cells.take(np.flatnonzero(_has_signal(cells, variables.signal, named)))
     codes = _label_codes(variables, request, cells)
     cells, row, labels = _arrange(request, cells, codes)
-    nested = _is_nested(variables, named)
+    # The effects of `id:signal` are a person's, and do not make the person a stimulus.
+    own = [group for group in groups if determine(named, variables.group_codes(group))]
+    nested = any(map(variables.has_criterion_only, own))
     grid = Grid(
         variables,
         design,
@@ -67,6 +72,10 @@ def reference_grid(design: Design, by: By = None, at: At = None) -> Grid:
             *_request_notes(variables, request, named, nested),
         ),
     )
+    for axis in named:
+        # A stimulus such as paste(word, old) must stay itself when the signal is crossed.
+        if nested and axis.sources != {axis.name}:
+            grid = grid.with_levels(axis.name, cells.rows_of(axis))
     for name, values in request.numbers.items():
         grid = grid.with_values(name, np.array(values, dtype=float)[cells.numbers[name]])
     return grid
@@ -155,14 +164,13 @@ def _met(cells: _Cells, signal: Axis, named: Sequence[Axis]) -> Indices:
     size = len(signal.codes)
     level, kind = combinations(named, size)[1], combinations(cells.bundles[0], size)[1]
     own = level[cells.rows_of(named[0])]
-    has_signal = np.isin(own, level[signal.codes == 1])
-    wanted = kind[np.where(has_signal, cells.rows[1, 0], cells.rows[0, 0])]
+    wanted = kind[np.where(_has_signal(cells, signal, named), cells.rows[1, 0], cells.rows[0, 0])]
     return np.flatnonzero(np.isin(own * size + wanted, level * size + kind))
 
 
-def _is_nested(variables: Variables, named: Sequence[Axis]) -> bool:
-    signal = variables.signal
-    return signal is not None and any(determine([axis], signal.codes) for axis in named)
+def _has_signal(cells: _Cells, signal: Axis, named: Sequence[Axis]) -> Bools:
+    level = combinations(named, len(signal.codes))[1]
+    return np.isin(level[cells.rows_of(named[0])], level[signal.codes == 1])
 
 
 def _label_codes(variables: Variables, request: Request, cells: _Cells) -> dict[str, Indices]:

@@ -1,6 +1,6 @@
 """The columns that a model reads, sorted into factors and covariates."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -119,6 +119,23 @@ class Variables:
     def is_grouping(self, name: str) -> bool:
         is_predictor = self.sources(name) <= set(self.design.predictor_sources)
         return name in self.design.group_sources or not is_predictor
+
+    def on_signal_trials_only(self, groups: Collection[str]) -> bool:
+        """Whether these grouping factors have no effect on noise trials."""
+        blocks = [block for block in self.design.ir.blocks if block.group in groups]
+        readers = {effect.predictor for block in blocks for effect in block.effects}
+        return bool(readers) and readers <= self.design.layout.signal_only
+
+    def has_criterion_only(self, group: str) -> bool:
+        """Whether each level is always signal or always noise, and so has no d′ of its own."""
+        if self.signal is None or self.on_signal_trials_only([group]):
+            return False
+        levels = replace(self.signal, codes=self.group_codes(group))
+        return determine([levels], self.signal.codes)
+
+    def group_codes(self, group: str) -> Indices:
+        data, sources = self.design.data, self.design.group_sources[group]
+        return distinct([pd.factorize(data[source])[0] for source in sources], len(data))[1]
 
     def is_read_as_number(self, name: str) -> bool:
         numbers = [node for node, values in self._reads.items() if self._is_number(node, values)]

@@ -12,6 +12,7 @@ from sdtlang.errors import Error, Note, quote_all, suggest
 from sdtlang.expr import ZERO, Floats, exp
 from sdtlang.families import NOISES
 from sdtlang.ir import IR, BlockRows, Parameters, Rows, predict
+from sdtlang.model.spec import Detection
 from sdtlang.optimize.collapse import merge_rows
 from sdtlang.posterior.grid import Grid
 from sdtlang.posterior.observers import middle, observe
@@ -127,7 +128,7 @@ def spread(
     labels = []
     parts: list[Floats] = []
     for each in groups:
-        names = listed(quantities) or _usual(design, _is_nested(design, each))
+        names = listed(quantities) or _usual(design, grid.variables.has_criterion_only(each))
         names, covariance = _between(grid, posterior.parameters, each, names)
         found = dict(_sds_and_correlations(names, covariance))
         within = stacked("group", [each], grid.labels)
@@ -146,13 +147,6 @@ def _known_group(design: Design, group: str) -> str:
     return group
 
 
-def _is_nested(design: Design, group: str) -> bool:
-    if design.signal is None:
-        return False
-    levels = [design.data[source].array for source in design.group_sources[group]]
-    return bool(pd.Series(design.signal.is_signal).groupby(levels).nunique().max() == 1)
-
-
 def _usual(design: Design, criterion_only: bool) -> list[str]:
     if not design.ir.likelihood.latent.thresholds:
         return ["dprime"]
@@ -165,10 +159,11 @@ def _between(
     """The quantities' names, and their covariances as quantity × quantity × row × draw."""
     ir, selection = grid.design.ir, Selection(names, {})
     latent, population = ir.likelihood.latent, Population(ir, parameters, [group])
+    has_unit_noise = isinstance(grid.design.model.family, Detection)
     linear = (
         set(names) <= _LINEAR
         and population.is_linear([latent.location, middle(latent.thresholds or [ZERO])])
-        and population.leaves_alone([latent.log_scale])
+        and (has_unit_noise or population.leaves_alone([latent.log_scale]))
     )
     found = list(selection.of(observe(grid, parameters.take(slice(2)))))
     values = (

@@ -27,7 +27,8 @@ def path(lies_fit, tmp_path_factory):
         ("summary --effects --level 0.9", {"effects": True, "level": 0.9}),
         ("sdt --by Training,LieType --rope 0.1", {"by": ["Training", "LieType"], "rope": 0.1}),
         (
-            "sdt --at Training=None,Bogus --partial 0.1 --base-rate 0.2 --interval hdi",
+            "sdt --at Training=None --at Training=Bogus "
+            "--partial 0.1 --base-rate 0.2 --interval hdi",
             {
                 "at": {"Training": ["None", "Bogus"]},
                 "partial": 0.1,
@@ -63,11 +64,11 @@ def path(lies_fit, tmp_path_factory):
         ("loo", {}),
     ],
 )
-def test_commands(lies_fit, path, capsys, arguments, options):
+def test_commands(path, capsys, arguments, options):
     command, *rest = arguments.split()
     assert main([command, path, *rest, "--format", "csv"]) == 0
     printed = pd.read_csv(io.StringIO(capsys.readouterr().out))
-    expected = getattr(posterior, command.replace("-", "_"))(lies_fit, **options)
+    expected = getattr(posterior, command.replace("-", "_"))(sdtlang.load(path), **options)
     numbers = expected.select_dtypes("number")
     assert list(printed) == list(expected)
     assert printed[list(numbers)].to_numpy(float) == pytest.approx(
@@ -103,7 +104,7 @@ def test_a_caution_is_printed_once(lies_fit, tmp_path, capsys):
 def test_the_published_hypothesis_test():
     model, data = SHARED / "reference/lies_training.sdt", SHARED / "data/deception.csv"
     fit = sdtlang.fit(model, data, seed=1, progress=False)
-    row = posterior.hypothesis(lies_fit, "TrainingEmotion < 0").iloc[0]
+    row = posterior.hypothesis(fit, "TrainingEmotion < 0").iloc[0]
     # The published figures have two decimals, and Monte Carlo error of their own.
     assert [row["mean"], row.lower, row.upper] == pytest.approx([-0.05, -0.16, 0.05], abs=0.015)
     assert row.probability == pytest.approx(0.80, abs=0.03)

@@ -318,6 +318,25 @@ def test_a_stimulus_nested_in_the_signal_has_only_a_criterion(study):
         sdt(study, "word", quantities="dprime")
 
 
+def test_a_stimulus_named_after_the_signal():
+    model = "y ~ old + (1 | item)\nitem = paste0(word, old)\nsignal(old)"
+    fit = made(model, crossed(old=[0, 1], word="uv"), {"r_item[u1,Intercept]": 1})
+    assert list(sdt(fit, "item", quantities="c")["mean"]) == [0, -1, 0, 0]
+
+
+def test_a_stimulus_that_matters_on_signal_trials_only_has_a_dprime():
+    model = "y ~ sdt(old, origin = noise)\ndprime ~ (1 | word)"
+    frame = crossed(word=range(4)).eval("old = word % 2")
+    fit = made(model, frame, {"dprime_Intercept": 1, "r_word__dprime[3,Intercept]": 0.5})
+    assert means(sdt(fit, "word", quantities="dprime")) == {"dprime 1": 1, "dprime 3": 1.5}
+
+
+def test_a_persons_effects_for_each_side_give_a_dprime():
+    model = "y ~ old + (1 | id) + (1 | id:old)\nsignal(old)"
+    fit = made(model, crossed(old=[0, 1], id="pq"), {"r_id:old[q_1,Intercept]": 0.5})
+    assert list(sdt(fit, "id", quantities="dprime")["mean"]) == [0, 0.5]
+
+
 def test_a_person_meets_only_their_own_kind_of_signal():
     frame = pd.concat(
         [crossed(id="p", cond=["new", "weak"]), crossed(id="q", cond=["new", "strong"])]
