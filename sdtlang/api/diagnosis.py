@@ -7,6 +7,7 @@ import numpy as np
 from sdtlang.errors import Note
 from sdtlang.ir import IR, Parameters, population_draws
 from sdtlang.posterior.convergence import convergence
+from sdtlang.runtime import Settings
 
 LARGEST_RHAT = 1.01
 SMALLEST_ESS = 400
@@ -26,42 +27,35 @@ class Diagnosis:
     def ess(self) -> tuple[float, str]:
         return min(self.ess_bulk, self.ess_tail)
 
-    def cautions(self, adapt_delta: float | None) -> list[Note]:
+    def cautions(self, settings: Settings) -> list[Note]:
+        """Each hint builds on the settings that ran."""
+        longer = f"draws = {max(2000, 2 * settings.draws)}, adapt_delta = {max(0.95, settings.adapt_delta)}"
+        longer = f"run longer chains: add `sampler({longer})` to the model"
+        simpler = "narrow the priors, or drop group effects that the data say little about"
         found = []
         if self.divergences:
-            careful = adapt_delta is not None and adapt_delta >= 0.99
-            sampler = "" if careful else "try `sampler(adapt_delta = 0.99)`; if they stay, "
-            found.append(
-                (
-                    f"{self.divergences} of {self.draws:,} draws diverged, so the sampler may have "
-                    "missed part of the posterior",
-                    f"{sampler}narrow the priors or drop weakly supported group effects",
-                )
+            careful = "add `sampler(adapt_delta = 0.99)`; if they stay, " * (
+                settings.adapt_delta < 0.99
             )
+            message = (
+                f"{self.divergences} of {self.draws:,} draws diverged, so the sampler may have "
+                "missed part of the posterior"
+            )
+            found.append((message, careful + simpler))
         if self.rhat[0] > LARGEST_RHAT:
-            far = self.rhat[0] > 1.05
-            found.append(
-                (
-                    f"the chains disagree about `{self.rhat[1]}` (R-hat {self.rhat[0]:.3f}, where "
-                    f"{LARGEST_RHAT} is the limit), so the estimates may be wrong",
-                    "give it a narrower prior or simplify its formula; then run more `warmup`"
-                    if far
-                    else self._longer,
-                )
+            message = (
+                f"the chains disagree about `{self.rhat[1]}` (R-hat {self.rhat[0]:.3f}, where "
+                f"{LARGEST_RHAT} is the limit), so the estimates may be wrong"
             )
+            is_long = self.draws >= 4000
+            found.append((message, simpler if self.rhat[0] > 1.05 and is_long else longer))
         if self.ess[0] < SMALLEST_ESS:
-            found.append(
-                (
-                    f"`{self.ess[1]}` has {self.ess[0]:.0f} effective draws, where {SMALLEST_ESS} "
-                    "are needed, so its mean and interval are imprecise",
-                    self._longer,
-                )
+            message = (
+                f"`{self.ess[1]}` has {self.ess[0]:.0f} effective draws, where {SMALLEST_ESS} "
+                "are needed, so its mean and interval are imprecise"
             )
+            found.append((message, longer))
         return [Note(message, hint=hint, warning=True) for message, hint in found]
-
-    @property
-    def _longer(self) -> str:
-        return "run longer chains: raise `draws` in `sampler(...)`, or `--draws`"
 
     def __str__(self) -> str:
         return (

@@ -20,11 +20,13 @@ from sdtlang.optimize import Passes, Plan, plan
 from sdtlang.optimize.collapse import collapse
 from sdtlang.optimize.pilot import PilotFailed, run_pilot
 from sdtlang.optimize.scoring import Scoring
+from sdtlang.optimize.starts import starting_points
 from sdtlang.optimize.whitening import whiten
-from sdtlang.runtime import Settings
+from sdtlang.runtime import Metric, Settings
 from sdtlang.stan import Rendering, render_fast
 
 MAX_VALUES = 1_000_000_000
+_SHORT_WARMUP, _ADAPTIVE_WARMUP = 75, 500
 
 APPROXIMATE = Note(
     "approximate: these draws come from a Gaussian approximation, not from the posterior",
@@ -66,7 +68,7 @@ class Sampling:
         """About the sampler."""
         if self.request and self.request.approximate:
             return [APPROXIMATE]
-        return self.diagnosis.cautions(self.settings.adapt_delta if self.settings else None)
+        return self.diagnosis.cautions(self.settings or Settings())
 
 
 def draw(design: Design, request: Request, progress: bool) -> tuple[Parameters, int, Sampling]:
@@ -91,7 +93,7 @@ def draw(design: Design, request: Request, progress: bool) -> tuple[Parameters, 
         raise Error("every parameter is a constant, so there is nothing to fit", design.model.span)
     rendering = render_fast(planned)
     preparation = process_time() - started
-    settings = replace(_defaults(planned, asked), **request.settings)
+    settings = _first_settings(planned, asked, request.settings)
     parameters, first = _run(planned, rendering, request, settings, progress)
     first = replace(first, cpu_seconds=first.cpu_seconds + preparation)
     if not first.cautions or request.settings.keys() - {"seed"}:
@@ -121,18 +123,23 @@ def _check_size(design: Design, settings: Settings) -> None:
         )
 
 
-def _defaults(planned: Plan, asked: Settings) -> Settings:
+def _first_settings(planned: Plan, asked: Settings, chosen: Mapping[str, Any]) -> Settings:
     """After a pilot the posterior is nearly standard normal, so only the step size needs tuning."""
     if not planned.warm:
         return asked
     step_size = 1.5 / sum(planned.whitening.sizes) ** 0.25
-    return replace(asked, warmup=75, metric="unit_e", step_size=step_size)
+    # Whoever sets `adapt_delta` expects trouble, and gets a warm-up long enough to adapt the metric.
+    warmup = chosen.get("warmup", _ADAPTIVE_WARMUP if "adapt_delta" in chosen else _SHORT_WARMUP)
+    metric: Metric = "diag_e" if warmup >= _ADAPTIVE_WARMUP else "unit_e"
+    return replace(asked, warmup=warmup, metric=metric, step_size=step_size)
 
 
 def _careful(asked: Settings, first: Diagnosis) -> Settings:
     """There is only one more try, so it errs on the side of too much."""
     draws = 4000 if first.ess[0] < SMALLEST_ESS / 2 else 2000
-    return replace(asked, warmup=500, draws=draws, adapt_delta=0.99 if first.divergences else 0.95)
+    return replace(
+        asked, warmup=_ADAPTIVE_WARMUP, draws=draws, adapt_delta=0.99 if first.divergences else 0.95
+    )
 
 
 def _run(
@@ -142,7 +149,7 @@ def _run(
         rendering.code,
         rendering.data,
         settings,
-        _starts(planned, settings),
+        starting_points(planned, settings.chains, settings.seed),
         variables=list(rendering.sizes),
         progress=progress,
     )
@@ -151,18 +158,6 @@ def _run(
     diagnosis = diagnose(planned.ir, parameters, settings.chains, int(run.stats["diverging"].sum()))
     sampling = Sampling(request, settings, run.stats, diagnosis, run.cpu_seconds, run.built)
     return parameters, replace(sampling, versions={**sampling.versions, "Stan": run.version})
-
-
-def _starts(planned: Plan, settings: Settings) -> list[dict[str, Any]]:
-    """Wider than the pilot's posterior, or R-hat would mean little."""
-    if not planned.warm:
-        return []
-    random = np.random.default_rng(settings.seed)
-    coordinates, effects = planned.whitening.sizes
-    return [
-        {"x": random.uniform(-2, 2, coordinates), "z": random.normal(size=effects)}
-        for _ in range(settings.chains)
-    ]
 
 
 def _without_data(design: Design) -> IR:

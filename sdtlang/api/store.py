@@ -39,6 +39,7 @@ def check_destination(path: Path) -> None:
 
 
 def save(fit: Fit, path: Path) -> None:
+    path = path.expanduser()
     check_destination(path)
     tree, design, sampling = to_tree(fit), fit.design, fit.sampling
     tree["constant_data"], columns = _store_data(design.data)
@@ -62,8 +63,13 @@ def save(fit: Fit, path: Path) -> None:
         _MARK: FORMAT,
         "sdtlang": json.dumps(manifest, default=lambda number: number.item()),
     }
+    # Checksums make a damaged number an error rather than a result.
+    checked = {
+        node.path: {name: {"fletcher32": True} for name in node.data_vars}
+        for node in tree.children.values()
+    }
     # HDF5 can crash the process when the disk fills under it, so it writes to memory.
-    content = tree.to_netcdf(engine="h5netcdf")
+    content = tree.to_netcdf(engine="h5netcdf", encoding=checked)
     with replacing(path) as draft:
         draft.write_bytes(content)
 

@@ -75,7 +75,8 @@ def test_compiling_loads_neither_stan_nor_the_slow_libraries():
         sdtlang.parse("y ~ x")
         assert "pandas" not in sys.modules
         sdtlang.compile(*sys.argv[1:]).fast()
-        print(sorted({"cmdstanpy", "arviz", "xarray", "matplotlib", "scipy.stats"} & set(sys.modules)))
+        slow = {"cmdstanpy", "arviz", "xarray", "matplotlib", "scipy.stats"}
+        print(sorted(slow & set(sys.modules)))
     """
     command = [sys.executable, "-c", script, EXAMPLES / "lies.sdt", EXAMPLES / "lies.csv"]
     environment = os.environ | {"SDTLANG_NO_INSTALL": "1"}

@@ -53,6 +53,11 @@ def test_sampling_the_prior_alone_ignores_the_data():
     assert list(found["sd"]) == pytest.approx([0.5, 0.25, 0.25, 3**-0.5], rel=0.1)
 
 
+def test_chains_start_where_the_data_are_possible():
+    result = fit("yes | trials(n) ~ 0 + I(1000 * x)", COUNTS, passes=Passes(whiten=False))
+    assert result.summary()["mean"][0] == pytest.approx(0.00067, abs=0.0001)
+
+
 def test_a_constant_intercept_is_the_one_that_the_user_sees():
     found = fit("yes | trials(n) ~ x\nprior(constant(-0.7), class = Intercept)", COUNTS)
     assert set(found.parameters.unknowns[:, 0]) == {-0.7}

@@ -140,6 +140,16 @@ def test_a_damaged_fit_is_an_error(saved, manifest):
         sdtlang.load(saved)
 
 
+def test_a_damaged_number_is_an_error(saved):
+    with h5py.File(saved) as file:
+        place = file["posterior/b_old"].id.get_chunk_info(0).byte_offset + 6
+    content = bytearray(saved.read_bytes())
+    content[place] ^= 1
+    saved.write_bytes(content)
+    with pytest.raises(sdtlang.Error, match="damaged"):
+        sdtlang.load(saved)
+
+
 def test_a_full_disk_leaves_the_earlier_fit_and_nothing_else(saved, saved_bytes):
     script = """if True:
         import resource, signal, sys, sdtlang
