@@ -42,11 +42,11 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
 
 
 def run(line):
-    command, _, output = line.partition(" > ")
-    if not output:
-        return main(shlex.split(command, comments=True)[1:])
-    with open(output.split()[0], "w", encoding="utf-8") as file, redirect_stdout(file):
-        return main(shlex.split(command)[1:])
+    words = shlex.split(line, comments=True)[1:]
+    if words[-2:-1] != [">"]:
+        return main(words)
+    with open(words[-1], "w", encoding="utf-8") as file, redirect_stdout(file):
+        return main(words[:-2])
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -29,12 +29,12 @@ class Diagnosis:
 
     def cautions(self, settings: Settings) -> list[Note]:
         """Each hint builds on the settings that ran."""
-        longer = f"draws = {max(2000, 2 * settings.draws)}, adapt_delta = {max(0.95, settings.adapt_delta)}"
-        longer = f"run longer chains: add `sampler({longer})` to the model"
+        draws, adapt_delta = max(2000, 2 * settings.draws), max(0.95, settings.adapt_delta)
+        longer = f"run longer chains, with `sampler({draws = }, {adapt_delta = })` in the model"
         simpler = "narrow the priors, or drop group effects that the data say little about"
         found = []
         if self.divergences:
-            careful = "add `sampler(adapt_delta = 0.99)`; if they stay, " * (
+            careful = "try `sampler(adapt_delta = 0.99)`; if they stay, " * (
                 settings.adapt_delta < 0.99
             )
             message = (

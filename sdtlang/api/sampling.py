@@ -128,7 +128,7 @@ def _first_settings(planned: Plan, asked: Settings, chosen: Mapping[str, Any]) -
     if not planned.warm:
         return asked
     step_size = 1.5 / sum(planned.whitening.sizes) ** 0.25
-    # Whoever sets `adapt_delta` expects trouble, and gets a warm-up long enough to adapt the metric.
+    # Whoever sets `adapt_delta` expects trouble, and gets a warm-up that adapts the metric too.
     warmup = chosen.get("warmup", _ADAPTIVE_WARMUP if "adapt_delta" in chosen else _SHORT_WARMUP)
     metric: Metric = "diag_e" if warmup >= _ADAPTIVE_WARMUP else "unit_e"
     return replace(asked, warmup=warmup, metric=metric, step_size=step_size)
