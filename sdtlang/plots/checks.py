@@ -52,8 +52,10 @@ def check(
     The options are those of `Fit.check_rates`. With too many conditions to name, the observed rates
     are drawn against the predicted ones.
     """
+    signal, categories = posterior.design.signal, posterior.ir.categories
+    by = [name for name in listed(by) if not (signal and name == signal.name)]
     table = answers.check_rates(posterior, by, prior=prior, draws=draws, seed=seed, level=level)
-    rates, categories = _arranged(posterior, table, by), posterior.ir.categories
+    rates = _arranged(posterior, table)
     predicted = f"{'Prior prediction' if prior else 'Predicted'}, {100 * level:g}%"
     name = rate_name(posterior, "Share of responses")
     if len(rates.names) > (MOST_ROWS if len(categories) == 2 else MOST_PANELS):
@@ -69,16 +71,13 @@ def check(
     return finished(page, caption, table.notes, posterior)
 
 
-def _arranged(posterior: Posterior, table: Table, by: By) -> _Rates:
+def _arranged(posterior: Posterior, table: Table) -> _Rates:
     signal, count = posterior.design.signal, len(posterior.ir.categories)
     responses = 1 if count == 2 else count
     labels = pd.DataFrame(table.iloc[::responses, : list(table.columns).index("trials") - 1])
     side = np.zeros(len(labels), np.intp)
     if signal is not None:
-        place = list(dict.fromkeys([*listed(by), signal.name])).index(signal.name)
-        column = labels.pop(labels.columns[place])
-        is_numeric = pd.api.types.is_any_real_numeric_dtype(column)
-        side = (column == (column.max() if is_numeric else signal.signal_label)).to_numpy(np.intp)
+        side = (labels.pop(labels.columns[-1]) == signal.signal_label).to_numpy(np.intp)
     rows, names = numbered(labels)
     values = np.full((len(names), 2 if signal else 1, responses, 4), np.nan)
     numbers = table[["observed", "mean", "lower", "upper"]].to_numpy()

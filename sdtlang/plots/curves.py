@@ -22,6 +22,7 @@ from sdtlang.posterior.request import At, By
 from sdtlang.posterior.tables import Interval
 
 _Z = np.linspace(-4, 4, 81)
+_SIZE = (4.5, 4.4)
 _MOST_OVERLAID = 4
 _DRAWS_FOR_A_CROWD = 200
 
@@ -69,21 +70,24 @@ def _figure(
     )
     x, points = (_Z if z else np.array(rates)), _points(counts, z)
     lines = table[["mean", "lower", "upper"]].to_numpy().reshape(len(conditions), len(x), 3)
+    title = ", ".join(conditions.columns)
     if is_crowd:
         page = _crowd(x, lines, points)
     else:
         areas = answers.sdt(posterior, by, at=at, quantities="auc")["mean"]
-        names = [
-            f"{name} (AUC {number(area)})" if name else f"AUC {number(area)}"
-            for name, area in zip(condition_names(conditions), areas, strict=True)
-        ]
-        page = _named(x, lines, points, names, ", ".join(conditions.columns))
+        names, figures = condition_names(conditions), [f"AUC {number(area)}" for area in areas]
+        if np.allclose(lines, lines[0]):
+            page = _one_curve(x, lines[0], points, names, figures[0], title)
+        else:
+            page = _several(x, lines, points, names, figures, title)
     _frame(page, np.nanmax(np.abs(points), initial=2.2) + 0.3 if z else None)
     band = "" if is_crowd else f", with its {100 * level:g}% band"
     caption = f"The model's {'z' * z}ROC{band}. Points are the observed rates, from pooled trials."
     notes = [note for note in table.notes if not note.message.startswith("the estimates are")]
     if posterior.design.group_sources.keys() - set(conditions.columns):
-        notes.append(Note("pooling over those who differ tends to put points below the curve"))
+        notes.append(Note("rates pooled over people who differ tend to lie below a typical curve"))
+    if "mratio" in posterior.ir.likelihood.latent.extras:
+        notes.append(Note("the curve is that of d′: points lie off it where meta-d′ differs"))
     return finished(page, caption, notes, posterior)
 
 
@@ -96,28 +100,51 @@ def _points(counts: Floats, z: bool) -> Floats:
     return np.where(np.isfinite(points), points, np.nan)
 
 
-def _named(x: Floats, lines: Floats, points: Floats, names: list[str], title: str) -> style.Figure:
+def _one_curve(
+    x: Floats, line: Floats, points: Floats, names: list[str], area: str, title: str
+) -> style.Figure:
+    """Conditions that differ only in the criterion are points along the same curve."""
+    page, (panel,) = style.panels(size=_SIZE)
+    _curve(panel, x, line, style.look(0), f"Model ({area})")
+    for place, name in enumerate(names):
+        look = style.look(place if len(names) > 1 else 2)
+        _observed(panel, points[place], look, name or "Observed")
+    style.legend(page, [panel], title)
+    return page
+
+
+def _several(
+    x: Floats, lines: Floats, points: Floats, names: list[str], areas: list[str], title: str
+) -> style.Figure:
     is_shared = len(names) <= _MOST_OVERLAID
     if is_shared:
-        page, axes = style.panels(size=(4.5, 4.4))
+        page, axes = style.panels(size=_SIZE)
     else:
-        page, axes = style.panels(len(names), columns=3 if len(names) < 10 else 4, size=(2.9, 2.8))
-        title_panels(page, axes, [name.replace(" (AUC", "\n(AUC") for name in names])
-    for place, name in enumerate(names):
+        page, axes = style.panels(len(names), columns=3 if len(names) < 10 else 4, size=(3, 2.9))
+        title_panels(page, axes, [f"{n}\n{area}" for n, area in zip(names, areas, strict=True)])
+    for place, (name, area) in enumerate(zip(names, areas, strict=True)):
         panel, look = axes[0 if is_shared else place], style.look(place * is_shared)
-        mean, lower, upper = lines[place].T
-        panel.fill_between(x, lower, upper, **look.band)
-        panel.plot(x, mean, **look.line)
-        marks = look.points | {"markersize": 6.5, "markeredgecolor": "white", "zorder": 3}
-        panel.plot(*points[place], **marks, markeredgewidth=0.6)
+        _curve(panel, x, lines[place], look)
+        _observed(panel, points[place], look if is_shared else style.look(2))
         if is_shared:
-            panel.plot([], [], **look.line, marker=look.marker, markersize=5, label=name)
+            panel.plot([], [], **look.line, marker=look.marker, label=f"{name} ({area})")
     style.legend(page, axes, title)
     return page
 
 
+def _curve(panel: Axes, x: Floats, line: Floats, look: style.Look, name: str | None = None) -> None:
+    mean, lower, upper = line.T
+    panel.fill_between(x, lower, upper, **look.band)
+    panel.plot(x, mean, **look.line, label=name)
+
+
+def _observed(panel: Axes, points: Floats, look: style.Look, name: str | None = None) -> None:
+    marks = look.points | {"markersize": 7, "markeredgecolor": "white", "markeredgewidth": 0.6}
+    panel.plot(*points, **marks, zorder=3, label=name)
+
+
 def _crowd(x: Floats, lines: Floats, points: Floats) -> style.Figure:
-    page, (panel,) = style.panels(size=(4.5, 4.4))
+    page, (panel,) = style.panels(size=_SIZE)
     panel.plot(x, lines[:, :, 0].T, color=style.COLOURS[0], alpha=0.35, linewidth=0.7)
     panel.plot(points[:, 0].ravel(), points[:, 1].ravel(), ".", color=style.INK, markersize=3)
     return page
@@ -127,7 +154,6 @@ def _frame(page: style.Figure, reach: float | None) -> None:
     """`reach` is that of the z axes."""
     limits = (-reach, reach) if reach else (-0.02, 1.02)
     names = ("z(false-alarm rate)", "z(hit rate)") if reach else ("False-alarm rate", "Hit rate")
-    panel: Axes
     for panel in page.axes:
         panel.plot(limits, limits, color=style.GUIDE, linewidth=0.8, zorder=0)
         panel.set(xlim=limits, ylim=limits, xlabel=names[0], ylabel=names[1])

@@ -10,8 +10,8 @@ from matplotlib.axes import Axes
 
 from sdtlang import posterior as answers
 from sdtlang.errors import Error
-from sdtlang.expr import ONE, ZERO, Const, Floats, Ref, evaluate
-from sdtlang.families import NOISES, Observer
+from sdtlang.expr import ONE, ZERO, Const, Expr, Floats, Ref, evaluate
+from sdtlang.families import NOISES, Latent, Observer
 from sdtlang.plots import style
 from sdtlang.plots.lettering import (
     MOST_PANELS,
@@ -30,9 +30,13 @@ _X = Ref("local", "x")
 _LARGEST = 100
 _TITLE_WIDTH = 37
 _SYMBOLS = {
-    "dprime": "d′", "c": "c", "k": "k", "sigma": "σ", "meta_dprime": "meta-d′",
+    "dprime": "d′",
+    "c": "c",
+    "k": "k",
+    "sigma": "σ",
+    "meta_dprime": "meta-d′",
     **{name: name for name in ("recollection", "attention", "lapse", "floor", "ceiling")},
-    "hit_rate": "H", "false_alarm_rate": "F", "accuracy": "accuracy",
+    "accuracy": "accuracy",
 }
 _NOISE, _SIGNAL = style.Look(style.COLOURS[1], (0, (5, 2)), ""), style.look(0)
 
@@ -59,7 +63,7 @@ def evidence(
     numbers |= {"hit_rate": hit_rate, "false_alarm_rate": false_alarm_rate}
     given = {name: value for name, value in numbers.items() if value is not None}
     if posterior is None and not by and not at:
-        page = _figure([_completed(given)], [""], "normal", None)
+        page = _figure([_completed(given)], [""], Latent("normal", ZERO, (ZERO,)))
         return finished(page, "Normal evidence distributions and the criterion.", [], None)
     if given or not isinstance(posterior, Posterior):
         hint = "numbers go by name, as in evidence(dprime=1.5, c=0.2); `by` and `at` need a fit"
@@ -73,12 +77,10 @@ def evidence(
     check_size(len(means), MOST_PANELS, "use `caterpillar`")
     if not np.isfinite(means).all():
         raise Error("the formula has no value here", hint="choose covariate values with `at`")
-    latent = posterior.ir.likelihood.latent
     page = _figure(
         [dict(zip(quantities, row, strict=True)) for row in means],
         condition_names(conditions_of(table).iloc[: len(means)], 40),
-        latent.noise,
-        latent.alternatives.value if isinstance(latent.alternatives, Const) else None,
+        posterior.ir.likelihood.latent,
     )
     caption = "Evidence distributions, drawn at the posterior means that are given above them."
     return finished(page, caption, table.notes, posterior)
@@ -123,9 +125,8 @@ def _observer(values: Mapping[str, float], noise: str) -> Observer:
     return Observer(noise, Const(values["dprime"]), Const(math.log(values.get("sigma", 1))), extras)
 
 
-def _figure(
-    conditions: list[dict[str, float]], names: list[str], noise: str, alternatives: float | None
-) -> style.Figure:
+def _figure(conditions: list[dict[str, float]], names: list[str], latent: Latent) -> style.Figure:
+    noise = latent.noise
     columns = 3 if len(conditions) % 3 == 0 else 2
     size = (5.2, 2.9) if len(conditions) == 1 else (3.7, 2.3)
     page, axes = style.panels(len(names), columns=columns, size=size, share_x=True, share_y=True)
@@ -134,9 +135,9 @@ def _figure(
         observer = _observer(values, noise)
         below = [evaluate(observer.mass(None, _X, side), {_X: x}) for side in (ZERO, ONE)]
         if "k" in values:
-            _detection(panel, x, below, values)
+            _detection(panel, x, below, values, latent)
         else:
-            _forced_choice(panel, x, below, alternatives)
+            _forced_choice(panel, x, below, latent.alternatives)
         panel.set(xlim=(x[0], x[-1]), yticks=[])
         panel.spines["left"].set_visible(False)
     axes[0].set_ylim(0, 1.06 * max(panel.dataLim.y1 for panel in axes))
@@ -158,18 +159,21 @@ def _axis(conditions: list[dict[str, float]], noise: str) -> Floats:
 
 
 def _thresholds(values: Mapping[str, float]) -> list[float]:
+    if "meta_dprime" in values:
+        return []  # they lie on the metacognitive observer's axis, which is not drawn
     return [value for name, value in values.items() if name.startswith("threshold[")]
 
 
-def _detection(panel: Axes, x: Floats, below: list[Floats], values: Mapping[str, float]) -> None:
+def _detection(
+    panel: Axes, x: Floats, below: list[Floats], values: Mapping[str, float], latent: Latent
+) -> None:
     noise, signal = (np.gradient(each, x) for each in below)
     panel.plot(x, noise, **_NOISE.line, label="Noise")
     name = "Signal, not recollected" if "recollection" in values else "Signal"
     panel.plot(x, signal, **_SIGNAL.line, label=name)
     beyond = np.append(values["k"], x[x > values["k"]])
-    # With these, some "yes" responses do not come from the evidence at all.
-    is_whole = not {"lapse", "recollection", "floor", "ceiling"} & values.keys()
-    source = "" if is_whole else " from evidence"
+    # With lapses and the like, some "yes" responses do not come from the evidence at all.
+    source = " from evidence" if latent.extras.keys() - {"attention", "mratio"} else ""
     hits, false_alarms = np.interp(beyond, x, signal), np.interp(beyond, x, noise)
     panel.fill_between(beyond, hits, **_SIGNAL.band, label=f"Hits{source}")
     panel.fill_between(
@@ -186,20 +190,23 @@ def _detection(panel: Axes, x: Floats, below: list[Floats], values: Mapping[str,
         panel.axvline(threshold, color=style.INK, linewidth=0.8, ls=":", label="Rating thresholds")
 
 
-def _forced_choice(panel: Axes, x: Floats, below: list[Floats], alternatives: float | None) -> None:
+def _forced_choice(panel: Axes, x: Floats, below: list[Floats], size: Expr | None) -> None:
     distractor, target = (np.gradient(each, x) for each in below)
     panel.plot(x, distractor, **_NOISE.line, label="A distractor")
-    if alternatives and alternatives > 2:
-        largest = np.gradient(below[0] ** (alternatives - 1), x)
-        name = f"Largest of {alternatives - 1:g} distractors"
+    if isinstance(size, Const) and size.value > 2:
+        largest = np.gradient(below[0] ** (size.value - 1), x)
+        name = f"Largest of {size.value - 1:g} distractors"
         panel.plot(x, largest, **style.look(2).line, label=name)
     panel.plot(x, target, **_SIGNAL.line, label="The target")
     panel.fill_between(x, target, **_SIGNAL.band)
 
 
 def _numbers(values: Mapping[str, float]) -> str:
+    parts = [f"{s} = {number(values[name])}" for name, s in _SYMBOLS.items() if name in values]
+    if "hit_rate" in values:
+        parts.append(f"H = {number(values['hit_rate'])},  F = {number(values['false_alarm_rate'])}")
     lines = [""]
-    for part in (f"{s} = {number(values[name])}" for name, s in _SYMBOLS.items() if name in values):
+    for part in parts:
         if len(lines[-1] + part) > _TITLE_WIDTH:
             lines.append("")
         lines[-1] += f"{part},  "

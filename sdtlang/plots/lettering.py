@@ -14,7 +14,6 @@ from sdtlang.plots import style
 from sdtlang.posterior import Posterior
 from sdtlang.posterior.quantities import ON_THE_EVIDENCE_AXIS
 
-PRIOR_ONLY = Note("these draws are from the prior alone: the data were not used", warning=True)
 MOST_PANELS = 12
 
 _WARNING_COLOUR = "#A32A00"
@@ -135,16 +134,12 @@ def check_size(count: int, limit: int, instead: str) -> None:
         )
 
 
-def cautions_of(posterior: Posterior) -> list[Note]:
-    return [*posterior.cautions, *[PRIOR_ONLY] * posterior.design.model.sampler.prior_only]
-
-
 def finished(
     page: style.Figure, caption: str, notes: Iterable[Note], posterior: Posterior | None
 ) -> style.Figure:
     """Writes every warning above the figure. The other notes join its caption."""
     page.set_layout_engine("constrained", w_pad=0.08, h_pad=0.06)
-    notes = [*notes, *(cautions_of(posterior) if posterior else ())]
+    notes = [*notes, *(posterior.cautions if posterior else ())]
     messages = {note.message.replace("`", ""): note.warning for note in notes}
     remarks = "; ".join(text for text, is_warning in messages.items() if not is_warning)
     page.set_label(f"{caption} Notes: {remarks}." if remarks else caption)

@@ -15,9 +15,6 @@ from sdtlang.plots.observed import observed_counts, share_of_yes
 from sdtlang.posterior import Posterior
 from sdtlang.posterior.reference import reference_grid
 
-# With any of these, z(H) − z(F) is not the model's d′.
-_BEYOND_EQUAL_VARIANCE = {"sigma", "lapse", "recollection", "attention", "floor", "ceiling"}
-
 
 def shrinkage(posterior: Posterior, group: str | None = None) -> style.Figure:
     """A line from each level's point estimates of d′ and c to the model's estimates.
@@ -35,7 +32,9 @@ def shrinkage(posterior: Posterior, group: str | None = None) -> style.Figure:
     own = _measures(yes, counts.sum(axis=2), "extreme")
     notes = [*table.notes, *_point_notes(own, counts.shape[2])]
     names = {"xlabel": axis_name("c"), "ylabel": axis_name("dprime")}
-    if design.ir.likelihood.latent.noise != "normal" or _BEYOND_EQUAL_VARIANCE & means.keys():
+    latent = design.ir.likelihood.latent
+    if latent.noise != "normal" or "sigma" in means or latent.extras.keys() - {"mratio"}:
+        # z(H) − z(F) is not this model's d′, and the difference would pass for shrinkage.
         rates = np.column_stack([means["false_alarm_rate"], means["hit_rate"]])
         measures = _measures(rates, np.ones_like(rates), "none")
         means = {name: measures[name].to_numpy() for name in ("c", "dprime")}

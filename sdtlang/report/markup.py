@@ -1,6 +1,7 @@
 """Filling the HTML templates. Whatever they are not told is safe, they escape."""
 
 import math
+import warnings
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -8,14 +9,18 @@ from typing import Any
 import jinja2
 import pandas as pd
 
-from sdtlang.errors import Error, Note, printable
+from sdtlang.errors import Error, Note, SdtWarning, printable
 from sdtlang.posterior import Posterior, sdt
 from sdtlang.report.description import overview
 
-_DECIMALS = {"rhat": 3, "pd": 3, "ess_bulk": 0, "ess_tail": 0}
+_DECIMALS = {"rhat": 3, "pd": 3, "in_rope": 3, "ess_bulk": 0, "ess_tail": 0}
 _HEADINGS = {
-    "rhat": "R-hat", "ess_bulk": "bulk ESS", "ess_tail": "tail ESS", "in_rope": "in ROPE",
-    "lower": "2.5%", "upper": "97.5%",
+    "rhat": "R-hat",
+    "ess_bulk": "bulk ESS",
+    "ess_tail": "tail ESS",
+    "in_rope": "in ROPE",
+    "lower": "2.5%",
+    "upper": "97.5%",
 }
 
 
@@ -74,8 +79,10 @@ def render(template: str, **values: Any) -> str:
 def card(posterior: Posterior, verdict: str) -> str:
     """What a notebook shows of a fit."""
     try:
-        table, reason = grid("", sdt(posterior)), None
+        with warnings.catch_warnings(action="ignore", category=SdtWarning):
+            table, reason = grid("", sdt(posterior)), None
     except Error as error:
         table, reason = None, error
-    values = {"overview": overview(posterior.design), "cautions": posterior.cautions}
+    cautions = [*posterior.cautions, *(n for n in (table.notes if table else ()) if n.warning)]
+    values = {"overview": overview(posterior.design), "cautions": dict.fromkeys(cautions)}
     return render("card.html", table=table, reason=reason, verdict=verdict, **values)

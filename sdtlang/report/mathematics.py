@@ -13,8 +13,13 @@ from sdtlang.syntax.tree import Binary, Call, Name, Node, Parenthesised, Sum, Un
 
 _MOST_TERMS = 24
 _CDFS = {
-    "normal": "Φ", "logistic": "logistic", "gumbel_min": "Gmin", "gumbel_max": "Gmax",
-    "probit": "Φ", "logit": "logistic", "cloglog": "Gmin",
+    "normal": "Φ",
+    "logistic": "logistic",
+    "gumbel_min": "Gmin",
+    "gumbel_max": "Gmax",
+    "probit": "Φ",
+    "logit": "logistic",
+    "cloglog": "Gmin",
 }
 _CDF_WORDS = {
     "Φ": "Φ is the standard normal distribution function.",
@@ -23,8 +28,13 @@ _CDF_WORDS = {
     "Gmax": "Gmax(x) is exp(−exp(−x)).",
 }
 _SYMBOLS = {
-    "dprime": "d′", "sigma": "σ", "lapse": "ε", "recollection": "R", "attention": "λ",
-    "mratio": "M", "disc": "disc",
+    "dprime": "d′",
+    "sigma": "σ",
+    "lapse": "ε",
+    "recollection": "R",
+    "attention": "λ",
+    "mratio": "M",
+    "disc": "disc",
 }
 _LINKS = {
     **dict.fromkeys(("sigma", "mratio", "disc"), "log"),
@@ -74,7 +84,7 @@ def _row(text: str, **parts: str) -> str:
             return parts[word]
         if word in "()[]":
             return f'<mo stretchy="false">{word}</mo>'
-        if word in "=+−·|~≤>/,∫":
+        if word in "=+−·∼≤>/,∫":
             return f"<mo>{escape(word)}</mo>"
         return f"<mn>{word}</mn>" if word.isdigit() else _name(word)
 
@@ -251,10 +261,13 @@ def _distributions(
         split = f"Each level of `{by[block.group]}` has its own." if block.group in by else ""
         for correlation in block.correlations:
             first, *rest = (terms[at] for at in correlation.effects)
-            normal = _row(") ~ Normal ( 0 , x )", x=_sub("Σ", own[correlation.effects[0]]))
+            normal = _row(") ∼ MVNormal ( 0 , x )", x=_sub("Σ", own[correlation.effects[0]]))
             pieces = (_row("( x", x=first), *(_row(", x", x=term) for term in rest), normal)
-            yield Equation(pieces, f"Σ has free SDs and correlations. {split}".strip())
+            yield Equation(
+                pieces, f"The covariance matrix Σ is made of SDs and correlations. {split}".strip()
+            )
         together = {at for correlation in block.correlations for at in correlation.effects}
         for at in sorted(set(range(len(own))) - together):
-            variance = _power(_sub("sd", own[at]), _row("2"))
-            yield Equation((_row("u ~ Normal ( 0 , v )", u=terms[at], v=variance),), split)
+            yield Equation(
+                (_row("u ∼ Normal ( 0 , v )", u=terms[at], v=_sub("sd", own[at])),), split
+            )

@@ -7,7 +7,6 @@ from pathlib import Path
 from sdtlang import posterior as answers
 from sdtlang.errors import Error, SdtWarning
 from sdtlang.plots.individuals import has_quantities
-from sdtlang.plots.lettering import cautions_of
 from sdtlang.posterior import Posterior
 from sdtlang.posterior.reading import Rope
 from sdtlang.posterior.request import By, listed
@@ -60,7 +59,7 @@ def _page(posterior: Posterior, history: History, by: By, rope: Rope, title: str
         "page.html",
         title=title or "Signal detection analysis",
         version=version("sdtlang"),
-        cautions=cautions_of(posterior),
+        cautions=posterior.cautions,
         history=history,
         overview=overview(design),
         source=design.model.source.text.strip(),
