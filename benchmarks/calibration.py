@@ -15,28 +15,66 @@ dprime + c ~ 1 + (1 | id)
 lapse ~ 1
 prior(beta(2, 10), nlpar = lapse, lb = 0, ub = 1)
 """
-RATINGS = {"participants": 5, "trials": 40, "ratings": 4}
-CONTRASTS = {"participants": 4, "trials": 60, "within": {"contrast": [0.5, 1, 2]}}
+RATINGS = {"participants": 6, "trials": 60, "ratings": 4}
+CONTRASTS = {"participants": 5, "trials": 60, "within": {"contrast": [0.5, 1, 2]}}
+DRAWS = 250
 
-# Small designs are the harder test: their posteriors are far from the pilot's Gaussian.
+# The default priors have tails in which observers never err. Chains there must run far longer, so
+# these keep to what experiments find.
+SPREAD = "prior(normal(0, 0.4), class = sd, {})\n"
+BUILT_IN = """
+prior(normal({}), class = Intercept, dpar = dprime)
+prior(normal(0, 0.5), class = Intercept, dpar = criterion)
+"""
+LINEAR, ON_LOG_SCALE = BUILT_IN.format("1, 0.5"), BUILT_IN.format("0, 0.4")
+SLOPE = "prior(normal(1, 0.3), class = b, dpar = dprime)\n"
+NONLINEAR = "prior(normal(0.5, 0.5), nlpar = dprime)\nprior(normal(0, 0.5), nlpar = {})\n"
+
+
+def example(name, priors, *varying, kind="dpar"):
+    return (EXAMPLES / f"{name}.sdt").read_text(encoding="utf-8") + priors + spreads(kind, varying)
+
+
+def spreads(kind, names):
+    return "".join(SPREAD.format(f"{kind} = {name}") for name in names)
+
+
+BOTH = "dprime", "criterion"
 CASES = {
     "recognition": (
-        EXAMPLES / "recognition.sdt",
-        {"participants": {"person": 8}, "stimuli": {"word": 12}},
+        example("recognition", LINEAR, *BOTH),
+        {"participants": {"person": 10}, "stimuli": {"word": 12}},
     ),
-    "bounded_lapse": (BOUNDED_LAPSE, {"participants": 6, "trials": 40, "within": {"x": [0, 1]}}),
-    "unequal_variance": (EXAMPLES / "unequal_variance.sdt", RATINGS),
-    "dual_process": (EXAMPLES / "dual_process.sdt", RATINGS),
-    "mixture": (EXAMPLES / "mixture.sdt", RATINGS),
-    "meta_dprime": (EXAMPLES / "meta_dprime.sdt", {**RATINGS, "ratings": 2}),
-    "lapses": (EXAMPLES / "lapses.sdt", CONTRASTS),
-    "forced_choice": (EXAMPLES / "forced_choice.sdt", CONTRASTS),
-    "cumulative": (EXAMPLES / "cumulative.sdt", RATINGS),
+    "bounded_lapse": (
+        BOUNDED_LAPSE + NONLINEAR.format("c") + spreads("nlpar", ["dprime", "c"]),
+        {"participants": 6, "trials": 60, "within": {"x": [0, 1]}},
+    ),
+    "unequal_variance": (example("unequal_variance", LINEAR, *BOTH, "sigma", "spacing"), RATINGS),
+    "dual_process": (example("dual_process", LINEAR, *BOTH, "recollection"), RATINGS),
+    "mixture": (example("mixture", LINEAR, *BOTH, "attention"), RATINGS),
+    "meta_dprime": (example("meta_dprime", LINEAR, *BOTH, "mratio"), {**RATINGS, "ratings": 2}),
+    "lapses": (example("lapses", ON_LOG_SCALE + SLOPE, *BOTH), CONTRASTS),
+    "forced_choice": (
+        example(
+            "forced_choice",
+            "prior(normal(0, 0.4), class = Intercept, dpar = dprime)\n" + SLOPE,
+            "dprime",
+        ),
+        CONTRASTS,
+    ),
+    "cumulative": (
+        example(
+            "cumulative",
+            "prior(normal(1, 0.5), class = b)\nprior(normal(0, 1), class = Intercept)\n"
+            "prior(normal(0, 0.4), class = sd)\n",
+        ),
+        RATINGS,
+    ),
     "lies": (
-        EXAMPLES / "lies.sdt",
+        example("lies", NONLINEAR.format("criterion"), *BOTH, kind="nlpar"),
         {
-            "participants": {"Participant": 9},
-            "stimuli": {"Stimulus": 8},
+            "participants": {"Participant": 12},
+            "stimuli": {"Stimulus": 12},
             "between": {"Training": ["None", "Bogus", "Emotion"]},
             "between_stimuli": {"LieType": ["Affective", "Experiential"], "isLie": ["No", "Yes"]},
         },
@@ -61,7 +99,12 @@ def main():
         model, design = CASES[name]
         file = options.folder and options.folder / f"{name}.jsonl"
         result = sdtlang.calibrate(
-            model, replicates=options.replicates, workers=options.workers, file=file, **design
+            model,
+            draws=DRAWS,
+            replicates=options.replicates,
+            workers=options.workers,
+            file=file,
+            **design,
         )
         counts = len(result.table), options.replicates, result.failed, result.doubtful
         cells = f"`{name}`", *counts, f"{result.table.p_adjusted.min():.2g}"

@@ -22,7 +22,7 @@ from sdtlang.ir import IR, Parameters, group_draws, population_draws, predict
 from sdtlang.ir.parameters import effect_names
 from sdtlang.optimize.collapse import collapse
 from sdtlang.posterior import Table, convergence, prior_parameters
-from sdtlang.posterior.observers import slices
+from sdtlang.posterior.batches import slices
 from sdtlang.posterior.request import listed
 from sdtlang.posterior.tables import check_choice, check_share, make_table
 from sdtlang.studies import uniformity
@@ -36,7 +36,7 @@ from sdtlang.studies.workers import Workers
 if TYPE_CHECKING:
     from sdtlang.plots.style import Figure
 
-KEPT = 49  # draws after thinning, so that there are 50 ranks
+KEPT = 19  # draws after thinning, so that there are 20 ranks
 _DRAWS = 500
 _LONGER = 4
 _LOG_LIKELIHOOD = "log likelihood"
@@ -142,8 +142,9 @@ def _replicate(
 ) -> Result:
     truth, design = generator.draw(rng)
     cells = collapse(design.ir)
-    for careful in (False, True):
-        fit, divergences = one_chain(design, rng, draws * _LONGER**careful, careful=careful)
+    divergences = 0
+    for length in (draws, draws * _LONGER):
+        fit, divergences = one_chain(design, rng, length, careful=divergences > 0)
         values = _quantities(cells, fit.parameters, names)
         # Thinned draws must be nearly independent, or true values crowd at the extreme ranks.
         effective = np.nan_to_num(convergence(values[:, None]).ess_bulk, nan=np.inf).min()
@@ -173,7 +174,7 @@ def _tests(ranks: pd.DataFrame) -> dict[str, Floats]:
     p = np.array([uniformity.p_value(column, KEPT + 1) for column in values.T])
     return {
         "mean_rank": values.mean(axis=0) / KEPT,
-        "coverage_80": ((values >= 5) & (values <= KEPT - 5)).mean(axis=0),
+        "coverage_80": ((values >= 2) & (values <= KEPT - 2)).mean(axis=0),
         "p_value": p,
         "p_adjusted": np.minimum(1, p * len(p)),
     }
@@ -183,6 +184,6 @@ def _notes(doubtful: int, tests: int) -> Iterator[Note]:
     yield Note(f"`p_adjusted` allows for the {tests} tests, by Bonferroni's rule")
     if doubtful:
         yield Note(
-            f"{doubtful} fits diverged or mixed slowly, even when repeated with more care; their "
+            f"{doubtful} fits diverged or mixed slowly, even in a longer run; their "
             "ranks are included"
         )

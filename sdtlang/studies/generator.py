@@ -7,8 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from sdtlang import data as data_files
-from sdtlang import model as model_files
+from sdtlang import data as data_files, model as model_files
 from sdtlang.design import SIGNAL_COLUMN, Coding, Design, build
 from sdtlang.errors import Error, Note, quote_all
 from sdtlang.ir import Parameters, correlation_matrices, population_draws

@@ -59,8 +59,8 @@ def performance_notes(summaries: pd.DataFrame, level: float, rope: Rope) -> Iter
         yield Note(message, hint="add the term to the model", warning=True)
     if summaries["doubtful"].any():
         yield Note(
-            "`doubtful` counts fits that diverged or mixed slowly, even when repeated with more "
-            "care; they are included",
+            "`doubtful` counts fits that diverged or mixed slowly, even in a longer run; they "
+            "are included",
             hint="try more `draws`, or `sampler(adapt_delta = 0.99)` in the model",
             warning=bool((summaries["doubtful"] > 0.05 * summaries["replicates"]).any()),
         )

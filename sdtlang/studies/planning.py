@@ -172,8 +172,9 @@ def _replicate(
     generator: Generator, question: _Question, draws: int, rng: np.random.Generator
 ) -> Result:
     truth, design = generator.draw(rng)
-    for careful in (False, True):
-        fit, divergences = one_chain(design, rng, draws * _LONGER**careful, careful=careful)
+    divergences = 0
+    for length in (draws, draws * _LONGER):
+        fit, divergences = one_chain(design, rng, length, careful=divergences > 0)
         table = question.ask(fit)
         ess = np.minimum(table["ess_bulk"], table["ess_tail"])
         unsettled = (ess < SMALLEST_ESS) | (table["rhat"] > LARGEST_RHAT)

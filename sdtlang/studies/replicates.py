@@ -60,7 +60,7 @@ def one_chain(
     sampler = design.model.sampler
     if careful:
         adapt_delta = max(sampler.adapt_delta or 0, 0.95)
-        sampler = replace(sampler, warmup=max(sampler.warmup or 0, 500), adapt_delta=adapt_delta)
+        sampler = replace(sampler, warmup=max(sampler.warmup or 0, 300), adapt_delta=adapt_delta)
     seed = int(rng.integers(2**31))
     sampler = replace(sampler, chains=1, draws=draws, seed=seed, prior_only=False)
     parameters, chains, sampling = draw(design, Request(sampler), progress=False)

@@ -45,6 +45,8 @@ def simulate(
     result = record(answered, frame, scale, answered.ir.rows.counts).reset_index(drop=True)
     named = population_draws(answered.ir, truth)
     result.attrs = {"truth": {name: float(value[0]) for name, value in named.items()}}
+    if setup.cautions:
+        result.attrs["notes"] = tuple(setup.cautions)
     for caution in setup.cautions:
         warnings.warn(str(caution), SdtWarning, stacklevel=2)
     return result
