@@ -49,11 +49,14 @@ def build(
     layout = replace(layout, categories=len(answers.categories))
     inputs = read_inputs(table, layout, signal.is_signal if signal else None)
     checks.check_arithmetic(table, layout, inputs.covariates)
+    checks.check_link(layout)
     ir, prior_notes = _ir(table, layout, inputs, answers, signal)
 
     notes = [*_data_notes(table), *answers.notes]
     if signal is not None and not isinstance(model.response, OutcomeCounts):
         notes += [signal.note, *checks.direction_notes(table, layout, signal, inputs.covariates)]
+        latent = ir.likelihood.latent
+        notes += checks.unequal_variance_notes(layout, latent, signal, inputs.covariates)
     notes += [*checks.level_notes(table, layout), *checks.lone_level_notes(inputs)]
     notes += [*checks.uncorrelated_notes(model), *prior_notes]
     predictors = [node for _, node in layout.reads()] + ([signal.node] if signal else [])
@@ -86,6 +89,8 @@ def _select_rows(table: Table, model: Model, observed: bool) -> Layout:
     checks.check_parameter_names(table, layout)
 
     if not isinstance(model.family, Detection) or isinstance(model.response, OutcomeCounts):
+        if not isinstance(model.response, OutcomeCounts) and (named := _signal_node(table, layout)):
+            signals.check_survives(table, named, [node for node, _ in layout.needs(None)])
         drop_missing(table, [(node, None) for node in read])
         return layout
     assert model.signal is not None
@@ -100,18 +105,24 @@ def _select_rows(table: Table, model: Model, observed: bool) -> Layout:
     return layout
 
 
+def _signal_node(table: Table, layout: Layout) -> Node | None:
+    model = layout.model
+    if model.signal is None and MEAN in (formula.name for formula in model.nonlinear):
+        feeding = layout.feeding([MEAN])
+        covariates = (node for name, node in layout.covariates.items() if name in feeding)
+        return signals.implied_signal(table, covariates)
+    return model.signal
+
+
 def _signal(table: Table, layout: Layout) -> Signal | None:
     model = layout.model
-    node: Node | None = model.signal
+    node: Node | None
     if isinstance(model.response, OutcomeCounts):
         node = Name(SIGNAL_COLUMN, span=model.response.span)
         if SIGNAL_COLUMN not in table:
             table.double(SIGNAL_COLUMN)
-    elif node is None and MEAN in (formula.name for formula in model.nonlinear):
-        feeding = layout.feeding([MEAN])
-        node = signals.implied_signal(
-            table, (n for k, n in layout.covariates.items() if k in feeding)
-        )
+    else:
+        node = _signal_node(table, layout)
     if node is None:
         return None
     signal = signals.read_signal(table, node)
@@ -146,7 +157,7 @@ def _ir(
     setting.book.check_all_match()
     notes = list(checks.check_priors_given(unknowns, setting, inputs))
     for formula in layout.formulas:
-        notes += checks.check_rank(unknowns, formula, inputs)
+        notes += checks.check_rank(unknowns, layout, formula, inputs)
     block_rows = [rows for group in inputs.groups for rows in group.block_rows()]
     ir = IR(
         unknowns.in_order(),

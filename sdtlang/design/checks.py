@@ -14,7 +14,9 @@ from sdtlang.design.table import Table, names_in
 from sdtlang.design.unknowns import Setting, Unknowns, coefficient_name
 from sdtlang.errors import Error, Note, quote_all
 from sdtlang.expr import Apply, Expr, Floats, covariate, evaluate, nodes, refs
-from sdtlang.model.spec import MEAN, LinearFormula, Model
+from sdtlang.families import Latent
+from sdtlang.families.yes_no import is_probability
+from sdtlang.model.spec import MEAN, LinearFormula, Model, YesNo
 from sdtlang.syntax import deparse, quote_name
 
 
@@ -39,6 +41,45 @@ def check_arithmetic(table: Table, layout: Layout, covariates: Mapping[str, Floa
                 message = f"this formula is not finite in data row {table.rows[row] + 1}"
                 hint = f"there {' and '.join(given)}: mend the data, or `filter()` such rows out"
                 raise Error(message, formula.span, hint)
+
+
+def check_link(layout: Layout) -> None:
+    """`family(bernoulli)` is logit, which would squeeze `Phi(...)` between 0.5 and 0.73."""
+    family = layout.model.family
+    has_link = isinstance(family, YesNo) and family.link != "identity"
+    if has_link and is_probability(layout.expressions[MEAN]):
+        assert isinstance(family, YesNo)
+        raise Error(
+            f"this formula is a probability already, and the {family.link} link would transform "
+            "it again",
+            layout.parameters[MEAN],
+            'give the family `link = "identity"`, or take out the `family()` line',
+        )
+
+
+def unequal_variance_notes(
+    layout: Layout, latent: Latent, signal: Signal, covariates: Mapping[str, Floats]
+) -> Iterator[Note]:
+    """Quantities are read from the CDF's whole argument, so a σ written into it is not seen."""
+    carriers = {
+        covariate(name)
+        for name, values in covariates.items()
+        if np.intersect1d(values[signal.is_signal], values[~signal.is_signal]).size == 0
+    }
+    match latent.location:
+        case Apply("/", (_, scale)) | Apply("negate", (Apply("/", (_, scale)),)):
+            read = refs(scale)
+        case _:
+            return
+    is_written_out = isinstance(layout.model.family, YesNo)
+    if is_written_out and carriers & set(read) and any(ref.kind == "predictor" for ref in read):
+        yield Note(
+            "this formula gives signal trials their own SD, but its SDT quantities take σ as 1, "
+            "so that d′ is z(H) − z(F)",
+            layout.parameters[MEAN],
+            f"for σ, and d′ in noise SDs, write sdt({deparse(signal.node)}) with sigma ~ 1",
+            warning=True,
+        )
 
 
 def _data_parts(whole: Expr) -> list[Expr]:
@@ -74,7 +115,9 @@ def check_priors_given(unknowns: Unknowns, setting: Setting, inputs: Inputs) -> 
     yield Note(message, first.span, hint, warning=True)
 
 
-def check_rank(unknowns: Unknowns, formula: LinearFormula, inputs: Inputs) -> Iterator[Note]:
+def check_rank(
+    unknowns: Unknowns, layout: Layout, formula: LinearFormula, inputs: Inputs
+) -> Iterator[Note]:
     """Redundant columns are an error, unless the user chose proper priors for them."""
     matrix = inputs.population[formula.name]
     coefficients = [unknowns[coefficient_name(formula.name, column)] for column in matrix.plain]
@@ -94,6 +137,10 @@ def check_rank(unknowns: Unknowns, formula: LinearFormula, inputs: Inputs) -> It
     if len(extra) > 1:
         message = f"the data cannot tell {names} from the columns before: they are redundant"
     hint = "take out a term or the intercept (`0 +`), or look for a combination with no rows"
+    if formula.name == MEAN and (groups := layout.threshold_groups) is not None:
+        name = deparse(groups)
+        hint = f"`thres(gr = {name})` already moves each level's thresholds: write x + x:{name}, "
+        hint += f"not x * {name}; or take out another term"
     if not all(coefficients[at].chosen and coefficients[at].prior for at in extra):
         raise Error(message, formula.span, hint)
     yield Note(message + ", so only the priors separate them", formula.span, hint, warning=True)

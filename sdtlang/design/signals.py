@@ -64,6 +64,23 @@ def check_both_kinds(table: Table, signal: Signal) -> None:
         raise Error(f"`{signal.name}` leaves no {absent} trials", signal.node.span, hint or None)
 
 
+def check_survives(table: Table, signal: Node, predictors: Iterable[Node]) -> None:
+    """Dropping the rows that lack a study lag would drop every noise trial."""
+    kinds = table.column(signal).vector
+    for node in predictors:
+        lacking = table.column(node).vector.missing
+        left = kinds.values[~kinds.missing & ~lacking]
+        if len(left) and not _varies(left) and _varies(kinds.values[~kinds.missing]):
+            name = deparse(node)
+            raise Error(
+                f"`{name}` has a value on only one side of `{spelling(signal)}`, so all signal "
+                "trials or all noise trials would be dropped",
+                node.span,
+                f"for a predictor of signal trials, write sdt({deparse(signal)}, origin = noise) "
+                f"with dprime ~ {name}; or fill in its missing values",
+            )
+
+
 def check_midpoint(table: Table, signal: Signal, predictors: Iterable[Node]) -> None:
     """From the midpoint, signal trials move by only half of a change in d′."""
     for node in predictors:

@@ -5,13 +5,25 @@ from dataclasses import dataclass
 from functools import partial
 from math import log, sqrt
 
-from sdtlang.expr.tree import Expr, apply, exp, inv_logit
+from sdtlang.expr.tree import Apply, Expr, apply, exp, inv_logit
 
 
 @dataclass(frozen=True)
 class Function:
     arity: int
     build: Callable[..., Expr]
+
+
+def _approximate_logit(z: Expr) -> Expr:
+    return 0.07056 * z**3 + 1.5976 * z
+
+
+def approximated_z(logit: Expr) -> Expr | None:
+    """The argument of `Phi_approx`, if this is the logit that it works out."""
+    match logit:
+        case Apply("+", (_, Apply("*", (_, z)))) if logit == _approximate_logit(z):
+            return z
+    return None
 
 
 _UNARY = (
@@ -25,7 +37,7 @@ FUNCTIONS = {
     # Written with Phi, so that a formula that spells Phi through erf is seen to be a probit model.
     "erf": Function(1, lambda x: 2 * apply("Phi", sqrt(2) * x) - 1),
     "erfc": Function(1, lambda x: 2 * apply("Phi", -sqrt(2) * x)),
-    "Phi_approx": Function(1, lambda x: inv_logit(0.07056 * x**3 + 1.5976 * x)),
+    "Phi_approx": Function(1, lambda x: inv_logit(_approximate_logit(x))),
     "fabs": Function(1, partial(apply, "abs")),
     "inv": Function(1, lambda x: 1 / x),
     "inv_sqrt": Function(1, lambda x: 1 / apply("sqrt", x)),

@@ -15,6 +15,7 @@ from sdtlang.expr import (
     substitute,
     weighted_sum,
 )
+from sdtlang.expr.functions import approximated_z
 from sdtlang.families.likelihood import Case, Latent, Likelihood
 from sdtlang.families.noise import NOISES
 
@@ -38,6 +39,8 @@ def yes_no(mean: Expr, link: str) -> Likelihood:
     floor, ceiling = (substitute(body, {cdf: end}) for end in (ZERO, ONE))
     low, high = NOISES[noise].below(-location), cdf
     cases = _cases((1 - floor) * low + (1 - ceiling) * high, floor * low + ceiling * high)
+    if noise == "logistic" and (z := approximated_z(location)) is not None:
+        noise, location = "normal", z
     if _falls(floor, ceiling):
         noise, location = noise.replace("max", "min"), -location
         floor, ceiling = ceiling, floor
@@ -45,6 +48,16 @@ def yes_no(mean: Expr, link: str) -> Likelihood:
     bounded = all(isinstance(end, Const) and 0 <= end.value <= 1 for end in (floor, ceiling))
     latent = Latent(noise, location, (ZERO,), extras=extras)
     return Likelihood(description, cases, latent, can_exceed_one=not bounded)
+
+
+def is_probability(mean: Expr) -> bool:
+    """Whether a formula is one CDF between limits that are rates, as a probability would be."""
+    body = fold(mean, _name_cdfs)
+    if (cdf := _main_cdf(body)) is None:
+        return False
+    limits = (_without_rates(substitute(body, {cdf: end})) for end in (ZERO, ONE))
+    ends = {limit.value for limit in limits if isinstance(limit, Const)}
+    return len(ends) == 2 and min(ends) >= 0 and max(ends) <= 1
 
 
 def _cases(no: Expr, yes: Expr) -> tuple[Case, Case]:
@@ -84,8 +97,10 @@ def _main_cdf(body: Expr) -> Apply | None:
 
 def _falls(floor: Expr, ceiling: Expr) -> bool:
     """Whether P(yes) falls as the CDF rises, as in `1 - Phi(x)`, with lapses and the like at 0."""
-    rates = [
-        n for n in nodes(floor, ceiling) if isinstance(n, Apply) and n.function in _NOISE_OF_CDF
-    ]
-    rise = weighted_sum(ceiling - floor, {*rates, *refs(floor, ceiling)}).intercept
+    rise = _without_rates(ceiling - floor)
     return isinstance(rise, Const) and rise.value < 0
+
+
+def _without_rates(limit: Expr) -> Expr:
+    rates = [n for n in nodes(limit) if isinstance(n, Apply) and n.function in _NOISE_OF_CDF]
+    return weighted_sum(limit, {*rates, *refs(limit)}).intercept

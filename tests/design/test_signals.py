@@ -66,3 +66,10 @@ def test_levels_of_noise_trials_have_no_dprime():
 )
 def test_mistakes(text, expected):
     assert expected in mistake(text, s=["lie", "truth"], kind=KINDS)
+
+
+@pytest.mark.parametrize(
+    "text", ["y ~ old + lag; signal(old)", "y ~ Phi(d * old - c); d ~ lag; c ~ 1"]
+)
+def test_a_predictor_that_would_drop_all_noise_trials_is_named(text):
+    assert "sdt(old, origin = noise)" in mistake(text, lag=TRIALS.k.where(TRIALS.old == 1))
