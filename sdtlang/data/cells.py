@@ -5,6 +5,7 @@ odd column is harmless until something needs its numbers and asks `why_not_numbe
 """
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -20,7 +21,9 @@ NUMBER = r"[-+−]?(?:(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?|[iI]n
 _MAYBE_THOUSANDS = r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}"
 _THOUSANDS = r"[-+−]?[1-9][0-9]{0,2}(?:[.,'’ \x{a0}\x{202f}][0-9]{3})+(?:[.,][0-9]+)?"
 _ACCOUNTANTS = r"\([0-9.,]+\)|[0-9.,]+-"
-_LOGICAL = "TRUE|True|true|FALSE|False|false"
+# Stacked files may spell one column both ways.
+_LOGICAL = "TRUE|True|true|FALSE|False|false|1|0"
+_TRUTH = {"true": 1.0, "1": 1.0, "false": 0.0, "0": 0.0}
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class _Cells:
     def of(column: pd.Series) -> "_Cells":
         codes, distinct = column.fillna("").factorize()
         trimmed = pd.Series(distinct, dtype="str").str.strip()
-        spellings = trimmed.mask(trimmed.isin(MISSING))
+        spellings = composed(trimmed.mask(trimmed.isin(MISSING)))
         twin = None
         if (trimmed != distinct).any():
             twin = next(iter(spellings[spellings.duplicated()].dropna()), None)
@@ -101,9 +104,17 @@ class _Cells:
         ):
             return pd.Series(narrowed(self.numbers[self.codes]))
         if not self.is_numeric and self.present.str.fullmatch(_LOGICAL).all():
-            truth = self.spellings.str.lower().map({"true": 1.0, "false": 0.0}).to_numpy(float)
+            truth = self.spellings.str.lower().map(_TRUTH).to_numpy(float)
             return pd.Series(truth[self.codes], dtype=float if np.isnan(truth).any() else bool)
         return pd.Series(self.spellings.array.take(self.codes))
+
+
+def composed(text: pd.Series) -> pd.Series:
+    """Accents joined to their letters. macOS stores them apart, which looks the same."""
+    accented = text[text.str.contains(r"[^\x00-\x7f]", na=False)].unique()
+    joined = {each: unicodedata.normalize("NFC", each) for each in accented}
+    changes = {old: new for old, new in joined.items() if old != new}
+    return text.mask(text.isin(changes), text.map(changes)) if changes else text
 
 
 def narrowed(numbers: NDArray[np.float64]) -> NDArray[np.float64] | NDArray[np.int64]:

@@ -8,7 +8,7 @@ import pyarrow as pa
 from pandas.api import types
 
 from sdtlang.data import grid
-from sdtlang.data.cells import LARGEST_EXACT_INTEGER, MISSING, typed
+from sdtlang.data.cells import LARGEST_EXACT_INTEGER, MISSING, composed, typed
 from sdtlang.errors import Note
 
 
@@ -91,7 +91,7 @@ def _text(column: pd.Series) -> pd.Series:
     if not isinstance(column.dtype, pd.StringDtype):
         column = column.astype(object).map(spelling, na_action="ignore")
     text = column.astype("str")
-    return text.mask(text.isin(MISSING))
+    return composed(text.mask(text.isin(MISSING)))
 
 
 def _objects(column: pd.Series) -> pd.Series:
@@ -102,7 +102,7 @@ def _objects(column: pd.Series) -> pd.Series:
 def _factor(column: pd.Series) -> pd.Series:
     levels = column.cat.categories
     if not all(isinstance(level, Real | np.bool_) for level in levels):
-        labels = pd.Index([spelling(level) for level in levels], dtype="str")
+        labels = pd.Index(composed(pd.Series([spelling(level) for level in levels], dtype="str")))
         kept = labels[~labels.isin(MISSING)].unique()
         codes = np.append(kept.get_indexer(labels), -1)[column.cat.codes]
         return pd.Series(pd.Categorical.from_codes(codes, kept, ordered=column.cat.ordered))

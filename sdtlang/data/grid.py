@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from sdtlang.data.cells import NUMBER
+from sdtlang.data.cells import MISSING, NUMBER
 from sdtlang.errors import Note
 
 SAMPLE_ROWS = 200
@@ -42,7 +42,7 @@ def _has_number(row: Sequence[str]) -> bool:
 def table(
     header: Sequence[str], body: pd.DataFrame, origin: str
 ) -> tuple[pd.DataFrame, list[Note]]:
-    """The named columns of `body`, without blank rows, repeated headers or a footer."""
+    """The named columns of `body`, without blank rows, repeated headers, units or a footer."""
     headings = [cell.strip() for cell in header] + [""] * (body.shape[1] - len(header))
     skipped = _rows_equal_to(body, [""] * len(headings)) | _rows_equal_to(body, headings)
     body = body[~skipped] if skipped.any() else body
@@ -53,7 +53,12 @@ def table(
         Note(f"left out `{' '.join(row).strip()}` below the table in {origin}")
         for row in body.iloc[end:].to_numpy()
     ]
-    body = body.iloc[:end].reset_index(drop=True)
+    start = _subheadings(body.iloc[: min(end, SAMPLE_ROWS)])
+    notes += [
+        Note(f"left out `{' '.join(row).strip()[:60]}` below the header in {origin}")
+        for row in body.iloc[:start].to_numpy()
+    ]
+    body = body.iloc[start:end].reset_index(drop=True)
     kept = [at for at, name in enumerate(headings) if name or body[at].str.strip().ne("").any()]
     frame, renamings = named(body[kept], [headings[at] for at in kept])
     return frame, notes + renamings
@@ -67,6 +72,26 @@ def _rows_equal_to(body: pd.DataFrame, cells: Sequence[str]) -> np.ndarray:
     equal = np.zeros(len(body), dtype=bool)
     equal[rows] = True
     return equal
+
+
+def _subheadings(sample: pd.DataFrame) -> int:
+    """How many rows hold units or questions: words that never recur, some above numbers."""
+    for count in (2, 1):
+        top = sample.iloc[:count].to_numpy().tolist()
+        if len(sample) <= 2 * count or any(map(_has_number, top)):
+            continue
+        below = [{cell.strip() for cell in sample[at].iloc[count:]} for at in sample]
+        if all(_is_subheading(row, below) for row in top):
+            return count
+    return 0
+
+
+def _is_subheading(row: Sequence[str], columns: Sequence[set[str]]) -> bool:
+    words = {at: row[at].strip() for at in filled(row) if row[at].strip() not in MISSING}
+    if any(word in columns[at] for at, word in words.items()):
+        return False
+    values = (columns[at].difference(MISSING) for at in words)
+    return any(cells and all(re.fullmatch(NUMBER, cell) for cell in cells) for cells in values)
 
 
 def is_remark(row: Sequence[str], headings: Sequence[str]) -> bool:

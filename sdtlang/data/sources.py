@@ -9,8 +9,9 @@ from typing import Protocol, TypeAlias, runtime_checkable
 
 import pandas as pd
 
-from sdtlang.data.cells import typed
+from sdtlang.data.cells import composed, typed
 from sdtlang.data.frames import plain, spelling
+from sdtlang.data.notes import attached
 from sdtlang.errors import Error, Note, quote_all, suggest
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -52,6 +53,7 @@ def read(source: Data) -> pd.DataFrame:
         )
     if frame.empty:
         raise Error("the data have no rows")
+    frame.attrs["notes"] = attached(frame.attrs["notes"])
     return frame
 
 
@@ -65,6 +67,8 @@ def _from_foreign(source: ForeignFrame) -> pd.DataFrame:
 def _read_files(patterns: Sequence[str | os.PathLike[str]]) -> pd.DataFrame:
     names = [os.path.expanduser(pattern) for pattern in patterns]
     files = [file for name in names for file in _matches(name)]
+    # Excel keeps a lock file beside each open workbook, which `*.xlsx` also matches.
+    files = [(path, part) for path, part in files if not path.name.startswith("~$")]
     if not files:
         raise Error("no data file was given")
     seen = set()
@@ -78,14 +82,14 @@ def _read_files(patterns: Sequence[str | os.PathLike[str]]) -> pd.DataFrame:
         column = "file"
         while column in stacked:
             column = f"source_{column}"
-        labels = pd.Series(_labels(files), dtype="str")
+        labels = composed(pd.Series(_labels(files), dtype="str"))
         stacked[column] = labels.repeat([len(frame) for frame in frames]).array
     return stacked
 
 
 def _stacked(frames: list[pd.DataFrame], paths: list[Path]) -> pd.DataFrame:
     notes = [note for frame in frames for note in frame.attrs["notes"]]
-    notes += _absent_columns(frames, paths)
+    notes += _absent_columns(frames, paths) + _respelled_columns(frames, paths)
     contrasts = _shared_contrasts(frames)
     as_text = [path.suffix.lower() not in _TYPED_FILES for path in paths]
     if any(as_text):
@@ -99,7 +103,7 @@ def _stacked(frames: list[pd.DataFrame], paths: list[Path]) -> pd.DataFrame:
             )
     else:
         stacked = plain(pd.concat(_with_shared_levels(frames), ignore_index=True))
-    stacked.attrs = {"contrasts": contrasts, "notes": list(dict.fromkeys(notes))}
+    stacked.attrs = {"contrasts": contrasts, "notes": notes}
     return stacked
 
 
@@ -182,6 +186,20 @@ def _absent_columns(frames: list[pd.DataFrame], paths: list[Path]) -> list[Note]
         )
         for names, files in lacking.items()
     ]
+
+
+def _respelled_columns(frames: list[pd.DataFrame], paths: list[Path]) -> list[Note]:
+    """A heading retyped in one file would cost that whole participant."""
+    first: dict[str, tuple[str, Path]] = {}
+    notes = {}
+    for frame, path in zip(frames, paths, strict=True):
+        for name in frame.columns:
+            other, origin = first.setdefault("".join(name.casefold().split()), (name, path))
+            if other not in frame:
+                message = f"`{name}` in {path} and `{other}` in {origin} are separate columns"
+                hint = "if they are one, give it the same heading in every file"
+                notes[name] = Note(message, hint=hint, warning=True)
+    return list(notes.values())
 
 
 def _with_shared_levels(frames: list[pd.DataFrame]) -> list[pd.DataFrame]:

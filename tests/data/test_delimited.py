@@ -1,7 +1,6 @@
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import given, settings, strategies as st
 
 from sdtlang import Error
 from sdtlang.data import read
@@ -60,10 +59,13 @@ FORMS = {
     "write.table": with_row_names(" "),
     "write.table with tabs": with_row_names("\t"),
     "repeated header": CLEAN.replace("p2,None", f"\ufeff{HEADER}\np2,None"),
+    "units": f"{HEADER}\n,,0/1,s\n{BODY}",
     "footer": CLEAN + "\nExported in May\n",
     "total": CLEAN + "Total,,2,3.75\n",
     "SPSS's blank": CLEAN.replace("NA", " "),
     "NumPy's nan": CLEAN.replace("NA", "nan"),
+    "accents stored apart": CLEAN.replace("é", "e\u0301", 1),
+    "Notepad's big-endian Unicode": ("\ufeff" + CLEAN).encode("utf-16-be"),
     "whole floats": CLEAN.replace(",1,", ",1.0,"),
 }
 
@@ -99,6 +101,21 @@ def test_an_ordinary_file_reads_as_the_clean_one(from_text, form):
 def test_a_broken_file_is_refused_with_its_cause(from_text, content, message):
     with pytest.raises(Error, match=message):
         from_text(content)
+
+
+@pytest.mark.parametrize(
+    ("top", "rows"),
+    [
+        ("Who?,Which key?,How fast?\n{id:1},{id:2},{id:3}", 4),
+        ("p1,j,n/a", 5),
+        ("p0,none,NA", 5),
+        ("p0,none,1\n,,ms", 6),
+    ],
+)
+def test_subheadings_are_left_out_but_no_trial_is(from_text, top, rows):
+    frame = from_text(f"id,key,rt\n{top}\n" + "p1,j,0.5\n" * 4)
+    assert len(frame) == rows
+    assert bool(frame.attrs["notes"]) == (rows == 4)
 
 
 def test_jspsych_cells_may_hold_pages(from_text):

@@ -1,3 +1,4 @@
+import pickle
 from decimal import Decimal
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 
 from sdtlang import Error
 from sdtlang.data import read
+from sdtlang.errors import Note
 
 WORDS = pd.ArrowDtype(pa.dictionary(pa.int8(), pa.string()))
 LONG = 2**53 + 1
@@ -89,3 +91,17 @@ def test_contrasts_for_other_levels_are_not_applied():
 def test_what_is_not_data(source):
     with pytest.raises(Error, match="data"):
         read(source)
+
+
+@pytest.mark.parametrize("dtype", ["str", object, "category"])
+def test_an_accent_is_one_level_however_it_is_stored(dtype):
+    column = read(pd.DataFrame({"g": ["é", "e\u0301", None, "e"]}, dtype=dtype))["g"]
+    assert column.value_counts().to_dict() == {"é": 2, "e": 1}
+
+
+def test_a_frame_with_notes_can_be_saved(tmp_path):
+    frame = read(pd.DataFrame([[1, 2]], columns=["x", "x"]))
+    frame.to_parquet(tmp_path / "frame.parquet")
+    assert read(tmp_path / "frame.parquet").equals(frame)
+    (note,) = pickle.loads(pickle.dumps(frame.copy())).attrs["notes"]
+    assert note == Note("2 columns are named `x`; they are now `x...1` and `x...2`")

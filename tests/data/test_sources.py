@@ -190,3 +190,21 @@ def test_real_files():
     dots = read(SHARED / "data/raw/psychopy_dots.csv")
     assert dots.columns[0] == "cue"
     assert set(dots["dots_keyboard_response.keys"].dropna()) == {"f", "j", "None"}
+
+
+def test_files_saved_in_different_ways_stack_as_one(tmp_path):
+    (tmp_path / "Jose\u0301.csv").write_text("old\trt\nTRUE\t0,5\nFALSE\t1\n", "utf-16")
+    (tmp_path / "Kim.csv").write_text("rt,old\n0.25,0\n")
+    (tmp_path / "~$Kim.xlsx").write_bytes(b"\x03Kim")
+    assert read(tmp_path / "*").to_dict("list") == {
+        "old": [True, False, False],
+        "rt": [0.5, 1, 0.25],
+        "file": ["José", "José", "Kim"],
+    }
+
+
+def test_a_heading_retyped_in_one_file_is_a_warning(tmp_path):
+    (tmp_path / "a.csv").write_text("old,say\n1,0\n")
+    (tmp_path / "b.csv").write_text("old,Say\n1,0\n")
+    (warning,) = (note for note in read(tmp_path / "*").attrs["notes"] if note.warning)
+    assert "`Say` in" in warning.message
