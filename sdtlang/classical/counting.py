@@ -1,5 +1,6 @@
 """From trials or counts to a table of point measures."""
 
+import re
 from collections.abc import Sequence
 
 import numpy as np
@@ -16,6 +17,14 @@ from sdtlang.families import MAX_ALTERNATIVES
 from sdtlang.syntax.tree import Node
 
 OUTCOMES = ("hit", "miss", "false_alarm", "correct_rejection")
+_USUAL_NAMES = {
+    "hits": "hit|tp|truepositive",
+    "misses": "miss|misse|fn|falsenegative",
+    "false alarms": "fa|falsealarm|fp|falsepositive",
+    "correct rejections": "cr|correctrejection|tn|truenegative",
+    "correct answers": "correct|right",
+    "incorrect answers": "incorrect|wrong|error",
+}
 
 
 def measures(
@@ -147,9 +156,23 @@ def _cells_of_counts(trials: Trials, counts: Names, alternatives: int | None) ->
             hint=f"in this order: {', '.join(meanings)}",
         )
     trials.drop_incomplete()
-    read_as = (f"`{trials.column(n).name}` as {m}" for n, m in zip(nodes, meanings, strict=True))
+    names = [trials.column(node).name for node in nodes]
+    _check_order(names, meanings)
+    read_as = (f"`{name}` as {meaning}" for name, meaning in zip(names, meanings, strict=True))
     trials.notes.append(Note(f"read {', '.join(read_as)}"))
     return [trials.counts(node) for node in nodes]
+
+
+def _check_order(names: list[str], meanings: list[str]) -> None:
+    """Many files have hits, false alarms, misses: in that order they give a plausible, wrong d′."""
+    for name, meaning in zip(names, meanings, strict=True):
+        letters = re.sub("[^a-z]", "", name.lower())
+        for other in meanings:
+            if other != meaning and re.fullmatch(f"(n|num)?({_USUAL_NAMES[other]})s?", letters):
+                raise Error(
+                    f"`counts` has `{name}` in the place of {meaning}, but it is named for {other}",
+                    hint=f"the order is {', '.join(meanings)}; if you meant it, rename the column",
+                )
 
 
 def _notes(keys: pd.DataFrame, table: pd.DataFrame, correction: str) -> list[Note]:

@@ -11,6 +11,7 @@ from sdtlang.classical.curve import Bools, Floats, Indices
 from sdtlang.classical.options import Names, listed
 from sdtlang.data import Data, read
 from sdtlang.data.cells import narrowed
+from sdtlang.data.notes import attached
 from sdtlang.design import steps
 from sdtlang.design.coding import Coding
 from sdtlang.design.collation import label_number, lookalikes
@@ -140,6 +141,9 @@ def _comparisons(column: Operand, option: str) -> str:
     seen = column.vector.sorted_levels()
     if alike := lookalikes(seen):
         return f"{quote_all(alike[0])} differ only in case or spacing: mend the data"
+    if len(seen) > 2 and not np.isnan([label_number(x) for x in seen]).any():
+        cut = f"'{deparse(column.node)} >= {seen[len(seen) // 2]}'"
+        return f"give `{option}` a comparison, such as {cut}, or `filter` the other values out"
     values = [quote_string(x) if np.isnan(label_number(x)) else x for x in seen[:2]]
     tests = " or ".join(f"'{deparse(column.node)} == {value}'" for value in values)
     return f"give `{option}` a comparison, such as {tests}"
@@ -168,7 +172,7 @@ def joined(keys: pd.DataFrame, values: pd.DataFrame, notes: Iterable[Note]) -> p
     clashes = [
         Note(f"your column `{old}` is `{new}` in this table") for old, new in renamed.items()
     ]
-    table.attrs = {"notes": list(dict.fromkeys([*notes, *clashes]))}
+    table.attrs = {"notes": attached([*notes, *clashes])}
     for note in table.attrs["notes"]:
         if note.warning:
             warnings.warn(str(note), SdtWarning, stacklevel=3)

@@ -177,6 +177,7 @@ def test_time_outs_are_not_answers():
     [
         ({"say": ["lie", "truth"] * 2}, {}, """'say == "lie"'"""),
         ({"say": [0, 1, 2, 1]}, {}, "must have two values"),
+        ({"say": [1, 2, 3, 4]}, {}, "'say >= 3'"),
         ({"say": ["0", "1", ".", "1"]}, {}, "data row 3 has `.`"),
         ({"old": 1}, {}, "no noise trials"),
         ({"n": [1, 2, -1, 4]}, {}, "whole number.*data row 3"),
@@ -192,6 +193,29 @@ def test_time_outs_are_not_answers():
 def test_mistakes(columns, options, message):
     with pytest.raises(Error, match=message):
         sdtlang.measures(TRIALS.assign(**columns), **{**ANSWERS, **options})
+
+
+@pytest.mark.parametrize(
+    ("names", "options", "message"),
+    [
+        ("hits,fa,misses,cr", {}, "`fa` in the place of misses"),
+        ("n_Hit,n_Miss,n_CR,n_FA", {}, "`n_CR` in the place of false alarms"),
+        ("TP,FP,TN,FN", {}, "`FP` in the place of misses"),
+        ("wrong,right", {"alternatives": 2}, "`wrong` in the place of correct answers"),
+    ],
+)
+def test_counts_out_of_order_are_refused(names, options, message):
+    frame = pd.DataFrame({name: [5] for name in names.split(",")})
+    with pytest.raises(Error, match=message):
+        sdtlang.measures(frame, counts=names, **options)
+
+
+def test_a_table_with_notes_can_be_saved(tmp_path):
+    table = sdtlang.measures(TRIALS, **ANSWERS)
+    table.to_parquet(tmp_path / "table.parquet")
+    again = pd.read_parquet(tmp_path / "table.parquet")
+    assert again.equals(table)
+    assert again.attrs["notes"] == [str(note) for note in table.attrs["notes"]] != []
 
 
 @needs_shared
