@@ -96,6 +96,10 @@ def _apply(call: Call, rest: list[Argument], columns: Columns) -> Frame | None:
     match call.function, [each.value for each in rest]:
         case function, others if function in _UNCHANGED and (not others or function == "relocate"):
             return frame
+        case "subset", _ if any(each.name == "select" for each in rest):
+            others = tuple(each for each in call.arguments if each.name != "select")
+            rows = _apply(replace(call, arguments=others), [], columns) if others[1:] else frame
+            return rows and rows.then(verb, Selection())
         case "arrange", _:
             return replace(frame, reordered=True)
         case "ungroup", []:

@@ -71,6 +71,9 @@ def steps(model):
             ["contrasts(k) = contr.sum", "g = k", "contrasts(g) = contr.sum"],
             None,
         ),
+        ("d <- subset(d, k == 0, select = c(y, x, g))", ["filter(k == 0)"], None),
+        ("d <- d %>% subset(select = -k)", [], None),
+        ("d <- subset(d, f(k), select = y:g)", [], "`f()`"),
         ("d <- d %T>% print() %>% filter(x > 0)", ["filter(x > 0)"], None),
     ],
 )
