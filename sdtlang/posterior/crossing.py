@@ -78,7 +78,7 @@ def hold(variables: Variables, name: str, axes: Sequence[Axis], own: Sequence[Ax
         return Held(values, fixing)
     given = [axis for axis in axes if name in axis.sources]
     sides = variables.varying_sides(name)
-    if variables.signal and not all(sides):
+    if variables.signal and (not all(sides) or variables.separates(name)):
         given = list(dict.fromkeys([variables.signal, *given]))
     first, kind = combinations(given, len(values))
     # A cell whose rows all have zero weight still needs a value.
@@ -101,11 +101,11 @@ def hold(variables: Variables, name: str, axes: Sequence[Axis], own: Sequence[Ax
 
 def check_held(variables: Variables, held: Mapping[str, Held], axes: Sequence[Axis]) -> None:
     """With `far = abs(x) > 1`, the mean of `x` on far trials may not itself be far."""
+    data = variables.design.data.assign(**{name: each.values for name, each in held.items()})
+    moved = Variables(replace(variables.design, data=data))
     for name, each in held.items():
         if not each.note or not (readers := [axis for axis in axes if name in axis.sources]):
             continue
-        data = variables.design.data.assign(**{name: each.values})
-        moved = Variables(replace(variables.design, data=data))
         for axis in readers:
             if axis is variables.signal:
                 same = np.array_equal(moved.design.is_signal(data), axis.codes)
@@ -131,8 +131,14 @@ def pair_up(bundle: Bundle, signal: Axis, by: Collection[Axis]) -> Pairs:
     rows = combinations(bundle, len(signal.codes))[0]
     noise, signals = (rows[signal.codes[rows] == side] for side in (0, 1))
     shared = [axis for axis in bundle if is_shared(axis, signal)]
+    sizes_only = [size for axis in bundle if (size := _unsigned(axis, signal))]
     # Where a column is the signal times a factor, no noise trial is alike in every way.
-    preferences: tuple[Bundle, ...] = (shared, [axis for axis in shared if axis in by], [])
+    preferences: tuple[Bundle, ...] = (
+        shared + sizes_only,
+        shared,
+        [axis for axis in shared if axis in by],
+        [],
+    )
     kinds = [combinations(alike, len(signal.codes))[1] for alike in preferences]
     partners = [
         next(found for kind in kinds if len(found := noise[kind[noise] == kind[row]]))
@@ -140,3 +146,14 @@ def pair_up(bundle: Bundle, signal: Axis, by: Collection[Axis]) -> Pairs:
     ]
     sizes = np.array([len(each) for each in partners])
     return Pairs(np.concatenate(partners), np.repeat(signals, sizes), np.repeat(1 / sizes, sizes))
+
+
+def _unsigned(axis: Axis, signal: Axis) -> Axis | None:
+    """The size of a number whose sign is the signal, so that +2 is set against −2."""
+    if not axis.is_numeric or None in axis.labels:
+        return None
+    values = np.array(axis.labels, dtype=float)
+    noise, signals = (values[levels] for levels in levels_by_side(axis, signal))
+    if is_shared(axis, signal) or not np.array_equal(noise, -signals[::-1]):
+        return None
+    return replace(axis, codes=np.unique(np.abs(values), return_inverse=True)[1][axis.codes])

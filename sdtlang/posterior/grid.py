@@ -73,6 +73,12 @@ class Grid:
     def with_values(self, name: str, values: Floats | float, *, add: bool = False) -> "Grid":
         """Set a covariate in each cell, or add to it, on the trials where it varies."""
         variables, is_source = self.variables, self.variables.is_source(name)
+        if variables.separates(name):
+            raise Error(
+                f"`{name}` cannot have one value on both sides, as it is tied to the signal",
+                hint=f"name it in `by`, or compute `{name}` from its size and the signal in a "
+                "column statement, and give the size",
+            )
         design, column = (self.design, name) if is_source else pinned(self.design, name)
         sides = []
         for frame, varies in zip(self.sides, variables.varying_sides(name), strict=False):

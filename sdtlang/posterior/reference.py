@@ -52,6 +52,7 @@ def reference_grid(design: Design, by: By = None, at: At = None) -> Grid:
     cells = _cross(variables, request, bundles, named)
     if variables.signal and variables.on_signal_trials_only(groups):
         cells = cells.take(np.flatnonzero(_has_signal(cells, variables.signal, named)))
+    cells, noise_notes = _chosen_noise(variables, request, cells)
     codes = _label_codes(variables, request, cells)
     cells, row, labels = _arrange(request, cells, codes)
     # The effects of `id:signal` are a person's, and do not make the person a stimulus.
@@ -69,6 +70,7 @@ def reference_grid(design: Design, by: By = None, at: At = None) -> Grid:
         (
             *_averaging_notes(variables, request, cells, row, named),
             *(each.note for each in held.values() if each.note),
+            *noise_notes,
             *_request_notes(variables, request, named, nested),
         ),
     )
@@ -171,6 +173,22 @@ def _met(cells: _Cells, signal: Axis, named: Sequence[Axis]) -> Indices:
 def _has_signal(cells: _Cells, signal: Axis, named: Sequence[Axis]) -> Bools:
     level = combinations(named, len(signal.codes))[1]
     return np.isin(level[cells.rows_of(named[0])], level[signal.codes == 1])
+
+
+def _chosen_noise(
+    variables: Variables, request: Request, cells: _Cells
+) -> tuple[_Cells, list[Note]]:
+    """Where a factor has several kinds of signal and of noise, `at` picks among both."""
+    notes = []
+    for axis, levels in request.kept.items():
+        if variables.signal and axis in cells.bundles[0] and not is_shared(axis, variables.signal):
+            noise, signal = levels_by_side(axis, variables.signal)
+            chosen = np.intersect1d(levels, np.setdiff1d(noise, signal))
+            if len(chosen) and min(len(noise), len(signal)) > 1:
+                cells = cells.take(np.flatnonzero(np.isin(axis.codes[cells.rows[0, 0]], chosen)))
+                kinds = quote_all(str(axis.labels[code]) for code in chosen)
+                notes.append(Note(f"the noise trials are those where `{axis.name}` is {kinds}"))
+    return cells, notes
 
 
 def _label_codes(variables: Variables, request: Request, cells: _Cells) -> dict[str, Indices]:

@@ -1,5 +1,6 @@
 """The columns that a model reads, sorted into factors and covariates."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,6 +13,7 @@ from sdtlang.design import Design, as_factor, evaluate
 from sdtlang.design.operands import spelling
 from sdtlang.design.variables import column_of, is_monotonic
 from sdtlang.errors import Error, suggest
+from sdtlang.expr import Const, Expr, covariate, refs, substitute
 from sdtlang.ir import Indices
 from sdtlang.model.spec import Column, ForcedChoice
 from sdtlang.optimize.collapse import distinct
@@ -122,9 +124,51 @@ class Variables:
 
     def on_signal_trials_only(self, groups: Collection[str]) -> bool:
         """Whether these grouping factors have no effect on noise trials."""
-        blocks = [block for block in self.design.ir.blocks if block.group in groups]
-        readers = {effect.predictor for block in blocks for effect in block.effects}
-        return bool(readers) and readers <= self.design.layout.signal_only
+        if self.signal is None:
+            return False
+        ir, on_noise = self.design.ir, self.signal.codes == 0
+        reaches = [
+            effect.predictor in self._read_on_noise and rows.matrix[on_noise, column].any()
+            for block, rows in zip(ir.blocks, ir.rows.blocks, strict=True)
+            if block.group in groups
+            for column, effect in enumerate(block.effects)
+        ]
+        return bool(reaches) and not any(reaches)
+
+    @cached_property
+    def _read_on_noise(self) -> set[str]:
+        """The linear predictors that matter on noise trials. In `d * old - k`, d does not."""
+        assert self.signal is not None
+        layout, ir = self.design.layout, self.design.ir
+        fixed: dict[Expr, Expr] = {}
+        for name in layout.covariates.keys() & ir.rows.covariates.keys():
+            if len(values := np.unique(ir.rows.covariates[name][self.signal.codes == 0])) == 1:
+                fixed[covariate(name)] = Const(float(values[0]))
+        roots = (substitute(layout.expressions[n], fixed) for n in layout.roots)
+        return {*layout.gaps, *(ref.name for ref in refs(*roots))} - layout.signal_only
+
+    def between_factors(self, group: str) -> list[str]:
+        """Columns that sort a grouping factor's levels into sets with effects of their own."""
+        layout, codes = self.design.layout, self.group_codes(group)
+        read = Counter(layout.reads([group])) - Counter(layout.reads([]))
+        axes = filter(None, (self.factors.get(spelling(node)) for _, node in read))
+        signal = self.signal
+        return [
+            source
+            for axis in axes
+            if determine([replace(axis, codes=codes)], axis.codes)
+            and not (signal and determine([axis], signal.codes))
+            for source in (
+                [axis.name] if axis.name in self.design.columns else sorted(axis.sources)
+            )
+        ]
+
+    def has_own_thresholds(self, group: str) -> bool:
+        """Whether `thres(gr =)` gives each level of a grouping factor unpooled thresholds."""
+        node = self.design.layout.threshold_groups
+        return node is not None and determine(
+            [self.factors[spelling(node)]], self.group_codes(group)
+        )
 
     def has_criterion_only(self, group: str) -> bool:
         """Whether each level is always signal or always noise, and so has no d′ of its own."""
@@ -187,6 +231,14 @@ class Variables:
         values = self.values(name)
         noise, signal = (values[self.signal.codes == side].nunique() > 1 for side in (0, 1))
         return noise or not signal, signal or not noise
+
+    def separates(self, name: str) -> bool:
+        """Whether a number varies, in one range on noise trials and another on signal trials, as
+        a signed contrast does."""
+        if self.signal is None or not all(self.varying_sides(name)):
+            return False
+        noise, signal = (self.values(name)[self.signal.codes == side] for side in (0, 1))
+        return bool(noise.max() < signal.min() or signal.max() < noise.min())
 
     @cached_property
     def _behind_numbers(self) -> frozenset[str]:

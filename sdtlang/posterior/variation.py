@@ -31,10 +31,12 @@ from sdtlang.posterior.tables import (
     make_table,
     stacked,
 )
+from sdtlang.posterior.variables import Variables
 
 _MAX_KINDS_OF_TRIAL = 500
 _DRAWS_FOR_TRUE_VARIANCE = 250
 _LINEAR = {"dprime", "c", "k"}
+_FREE_OF_THRESHOLDS = {"dprime", "sigma", "d_a", "zroc_slope", "auc"}
 
 
 def variance(posterior: Posterior, *, level: float = 0.95, interval: Interval = "eti") -> Table:
@@ -121,14 +123,16 @@ def spread(
     """
     design = posterior.design
     groups = _grouping_factors(design) if group is None else [_known_group(design, group)]
-    grid = reference_grid(design, by, at)
+    # Averaged over sets of people with their own SDs, an SD would be that of nobody's population.
+    sets = [name for each in groups for name in Variables(design).between_factors(each)]
+    grid = reference_grid(design, [*listed(by), *sets], at)
     if grid.groups:
         raise Error(f"{quote_all(sorted(grid.groups))} belongs in `group`, not in `by` or `at`")
     check_rows(len(grid.labels) * 10, len(posterior.parameters))
     labels = []
     parts: list[Floats] = []
     for each in groups:
-        names = listed(quantities) or _usual(design, grid.variables.has_criterion_only(each))
+        names = _wanted(grid.variables, each, quantities, grid.variables.has_criterion_only(each))
         names, covariance = _between(grid, posterior.parameters, each, names)
         found = dict(_sds_and_correlations(names, covariance))
         within = stacked("group", [each], grid.labels)
@@ -147,10 +151,17 @@ def _known_group(design: Design, group: str) -> str:
     return group
 
 
-def _usual(design: Design, criterion_only: bool) -> list[str]:
-    if not design.ir.likelihood.latent.thresholds:
-        return ["dprime"]
-    return ["c", "k"] if criterion_only else ["dprime", "c", "k"]
+def _wanted(variables: Variables, group: str, quantities: By, criterion_only: bool) -> list[str]:
+    names, unpooled = listed(quantities), variables.has_own_thresholds(group)
+    if unpooled and (others := [name for name in names if name not in _FREE_OF_THRESHOLDS]):
+        raise Error(
+            f"`thres(gr =)` does not pool thresholds over `{group}`, so the model has no "
+            f"population of {quote_all(others)}",
+            hint=f"list each level's with `sdt`, or fit sdt() with criterion ~ (1 | {group})",
+        )
+    if unpooled or not variables.design.ir.likelihood.latent.thresholds:
+        return names or ["dprime"]
+    return names or (["c", "k"] if criterion_only else ["dprime", "c", "k"])
 
 
 def _between(
@@ -201,7 +212,7 @@ def reliability(
     group = _known_group(design, group or next(iter(design.group_sources)))
     grid = reference_grid(design, [group, *listed(by)])
     check_rows(len(grid.labels), len(parameters))
-    names = listed(quantities) or _usual(design, grid.criterion_only)
+    names = _wanted(grid.variables, group, quantities, grid.criterion_only)
     selection = Selection(names, {}, criterion_only=grid.criterion_only)
     own = selection.of(observe(grid, parameters))
     typical = Population(design.ir, parameters, [group]).typical()

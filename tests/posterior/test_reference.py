@@ -16,6 +16,8 @@ AGES = crossed(old=[0, 1], age=[20, 30, 70])
 LAGS = pd.concat(
     [crossed(old=[0], lag=[0, 0, 0, 0]), crossed(old=[1], lag=[1, 2, 6])], ignore_index=True
 )
+SIGNED = crossed(old=[0, 1], size=[1, 2, 3]).eval("signed = (2 * old - 1) * size")
+WORDS = pd.concat([crossed(old=[0], word="st"), crossed(old=[1], word="uv")], ignore_index=True)
 NONLINEAR = "y ~ Phi(d * x - b)\nd + b ~ 1\n"
 
 
@@ -57,6 +59,48 @@ def test_every_coding_gives_the_same_quantities(model, frame, values):
 
 # Each is a model, its data, its parameters, the request, and some of the answers.
 DESIGNS = {
+    "a signed strength in the data keeps its sign": (
+        "y ~ signed\nsignal(old)",
+        SIGNED,
+        {"signed": 0.5},
+        {},
+        {"dprime": 2, "c": 0},
+    ),
+    "each signed strength is set against its opposite": (
+        "y ~ signed\nsignal(signed > 0)",
+        SIGNED,
+        {"signed": 0.5},
+        {"by": "signed"},
+        {"dprime 1": 1, "dprime 3": 3, "c 1": 0, "c 3": 0},
+    ),
+    "`at` picks a kind of noise": (
+        "y ~ 0 + cond\nsignal(cond %in% c('strong', 'weak'))",
+        crossed(cond=["lure", "new", "strong", "weak"]),
+        {"condlure": 0.5, "condnew": -1, "condweak": 1},
+        {"at": {"cond": ["new", "weak"]}},
+        {"dprime weak": 2, "k weak": 1},
+    ),
+    "a factor made from two numbers": (
+        "y ~ old * total\ntotal = a + b\nsignal(old)",
+        crossed(old=[0, 1], a=[0, 2, 4], b=[0, 2, 4]),
+        {"old:total": 0.25},
+        {"by": "total"},
+        {"dprime 2": 0.5, "dprime 8": 2},
+    ),
+    "a studied word has a d′ in a GLMM": (
+        "y ~ old + (0 + old | word)\nsignal(old)",
+        WORDS,
+        {"old": 1, "r_word[u,old]": 0.5},
+        {"by": "word"},
+        {"dprime u": 1.5, "dprime v": 1},
+    ),
+    "and in a nonlinear formula": (
+        "y ~ Phi(d * old - b)\nd ~ (1 | word)\nb ~ 1",
+        WORDS,
+        {"d_Intercept": 1, "r_word__d[u,Intercept]": 0.5},
+        {"by": "word"},
+        {"dprime u": 1.5, "dprime v": 1},
+    ),
     "a product in the data follows its factors": (
         "y ~ old + g + both\nsignal(old)",
         CELLS.eval("both = old * g"),
@@ -411,3 +455,9 @@ def test_a_mean_that_changes_a_factor_is_refused():
 def test_without_a_signal_the_line_to_add_is_shown():
     with pytest.raises(Error, match=r"signal\(old\)"):
         sdt(made("y ~ old", OLD, {}))
+
+
+@pytest.mark.parametrize("options", [{"at": {"signed": 2}}, {"slope": "signed"}])
+def test_a_signed_strength_cannot_have_one_value_on_both_sides(options):
+    with pytest.raises(Error, match="tied to the signal"):
+        sdt(made("y ~ signed\nsignal(old)", SIGNED, {}), **options)

@@ -100,3 +100,26 @@ def test_mistakes(answer, options, message):
 def test_a_model_needs_group_effects(answer):
     with pytest.raises(Error, match="no group effects"):
         answer(made("y ~ old\nsignal(old)", FRAME, {}))
+
+
+@pytest.mark.parametrize(
+    ("term", "names"),
+    [
+        ("(1 | gr(id, by = g))", ["sd_id__dprime_Intercept:ga", "sd_id__dprime_Intercept:gb"]),
+        ("(0 + g || id)", ["sd_id__dprime_ga", "sd_id__dprime_gb"]),
+    ],
+)
+def test_sets_of_people_with_their_own_sds_are_not_averaged(term, names):
+    frame = crossed(old=[0, 1], id=range(4))
+    frame["g"] = np.where(frame.id < 2, "a", "b")
+    fit = made(f"y ~ sdt(old)\ndprime ~ {term}", frame, dict(zip(names, [0.3, 0.5], strict=True)))
+    expected = {"sd(dprime) id a": 0.3, "sd(dprime) id b": 0.5}
+    assert means(spread(fit, quantities="dprime")) == pytest.approx(expected)
+
+
+def test_unpooled_thresholds_have_no_population():
+    model = "y | thres(gr = id) ~ old + (0 + old | id)\nfamily(cumulative(probit))\nsignal(old)"
+    fit = made(model, crossed(old=[0, 1], id="pq", y=[1, 2, 3]), {"sd_id__old": 0.6})
+    assert means(spread(fit)) == pytest.approx({"sd(dprime) id": 0.6})
+    with pytest.raises(Error, match="no population of `c`"):
+        spread(fit, quantities="c")
