@@ -158,8 +158,8 @@ def why_not_numbers(column: pd.Series) -> Error | None:
     if not (plain | grouped).all():
         return Error(
             f"column {name} is mostly numbers, but {first(~(plain | grouped))}",
-            hint="only empty cells, NA and NaN are missing: mend such cells, filter their rows "
-            "out, or make the column a factor if these are labels",
+            hint="only empty cells, NA and NaN are missing: mend such cells, or filter their "
+            "rows out and use `as.numeric()`, or make the column a factor if these are labels",
         )
     if plain.all() and cells.twins:
         return Error(
