@@ -97,8 +97,8 @@ def _apply(call: Call, rest: list[Argument], columns: Columns) -> Frame | None:
         case function, others if function in _UNCHANGED and (not others or function == "relocate"):
             return frame
         case "subset", _ if any(each.name == "select" for each in rest):
-            others = tuple(each for each in call.arguments if each.name != "select")
-            rows = _apply(replace(call, arguments=others), [], columns) if others[1:] else frame
+            of_rows = tuple(each for each in call.arguments if each.name != "select")
+            rows = _apply(replace(call, arguments=of_rows), [], columns) if of_rows[1:] else frame
             return rows and rows.then(verb, Selection())
         case "arrange", _:
             return replace(frame, reordered=True)
