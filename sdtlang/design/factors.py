@@ -56,7 +56,7 @@ def _factor(arguments: Arguments, ordered: bool = False) -> Vector:
 
 def _stated_levels(arguments: Arguments) -> tuple[str, ...]:
     x, stated = arguments["x"], arguments["levels"]
-    levels = tuple(stated.listed())
+    levels = tuple(stated.spelt_like(x).listed())
     if len(set(levels)) < len(levels):
         raise stated.error("names a level twice")
     seen = x.categories().seen
@@ -82,7 +82,7 @@ def _levels_first(arguments: Arguments, first: Sequence[Operand]) -> Vector:
     factor = _as_factor(arguments)
     levels = []
     for operand in first:
-        for label in operand.listed():
+        for label in operand.spelt_like(arguments["x"]).listed():
             position = label_number(label) if operand.vector.kind == "number" else 0
             if position in range(1, len(factor.levels) + 1):
                 label = factor.levels[int(position) - 1]

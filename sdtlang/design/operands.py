@@ -8,7 +8,7 @@ import pandas as pd
 
 from sdtlang.data import why_not_numbers
 from sdtlang.design.coding import Coding, Levels, recall
-from sdtlang.design.collation import label_number
+from sdtlang.design.collation import label_number, number_label
 from sdtlang.design.limits import MAX_COUNT
 from sdtlang.design.vector import Bools, Kind, Vector
 from sdtlang.errors import Error, quote_all
@@ -93,6 +93,27 @@ class Operand:
         if self.vector.kind == "matrix":
             self.numbers()
         return self.vector.labelled()
+
+    def spelt_like(self, column: "Operand") -> "Operand":
+        """A file's `03` is read as the number 3, so the text "03" must still find it."""
+        text, other = self.vector, column.vector
+        if text.kind != "text" or text.per_row or not (other.kind == "number" or other.numbers):
+            return self
+        numbers = {label: label_number(label) for label in text.levels if label not in other.levels}
+        labels = {label: number_label(x) for label, x in numbers.items() if not np.isnan(x)}
+        return replace(self, vector=text.relabelled([labels.get(x, x) for x in text.levels]))
+
+    def check_meant_as_labels(self) -> None:
+        """Numbers stay text after the rows with a stray word have gone."""
+        vector, name = self.vector, deparse(self.node)
+        if vector.kind != "text" or len(vector.seen) < 3:
+            return
+        words = [level for level in vector.levels if np.isnan(label_number(level))]
+        if words and set(words).isdisjoint(vector.seen):
+            raise self.error(
+                f"holds only numbers, but is text because dropped rows had {quote_all(words, 3)}",
+                f"write as.numeric({name}) for numbers, or factor({name}) for labels",
+            )
 
     def check_not_numbers(self, other_way: str = "") -> None:
         """A stray cell turns a column of numbers into text, which must not become a factor."""

@@ -92,6 +92,7 @@ def _comparable(left: Operand, right: Operand) -> tuple[Floats, Floats]:
     """Numbers that are equal where the values are. As in R, a number can equal its text."""
     if not (left.vector.has_levels or right.vector.has_levels):
         return left.numbers(), right.numbers()
+    left, right = left.spelt_like(right), right.spelt_like(left)
     first = left.categories()
     return first.values, right.categories().extending(first.levels).values
 

@@ -147,6 +147,7 @@ def _levels(table: Table, column: Operand, active: Bools | None) -> tuple[str, t
 
     def learn() -> Levels:
         column.check_not_numbers(f"; if they are labels, write factor({deparse(column.node)})")
+        column.check_meant_as_labels()
         check_columns(len(column.categories().seen) - 1, column.node.span)
         return Levels(column.vector.sorted_levels(), column.vector.ordered)
 

@@ -1,6 +1,7 @@
 """Text to statements: where each one ends, and what to say when one cannot be read."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
@@ -26,10 +27,11 @@ _UNINDENTED_LINE = re.compile(r"\n(?=[A-Za-z`])")
 
 
 def make_source(text: str, name: str, limit: int = MAX_MODEL_CHARACTERS) -> Source:
-    """The text with Unix line ends and no byte-order mark."""
+    """The text with Unix line ends, no byte-order mark, and accents composed as in data."""
     if len(text) > limit:
         raise Error(f"{name} is longer than the limit of {limit:,} characters")
-    source = Source(name, text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+    text = unicodedata.normalize("NFC", text.removeprefix("\ufeff"))
+    source = Source(name, text.replace("\r\n", "\n").replace("\r", "\n"))
     if found := _NOT_TEXT.search(source.text):
         raise Error("this is not text", Span(source, *found.span()), "save the file as UTF-8")
     return source

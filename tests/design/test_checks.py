@@ -42,3 +42,10 @@ def test_a_factor_with_its_own_thresholds_has_no_main_effect():
 def test_phi_approx_has_the_latent_value_and_default_priors_of_phi():
     exact, near = (design(f"y ~ {f}(d * old - c); d + c ~ 1").ir for f in ("Phi", "Phi_approx"))
     assert (near.likelihood.latent, near.unknowns) == (exact.likelihood.latent, exact.unknowns)
+
+
+@pytest.mark.parametrize(("term", "coefficients"), [("as.numeric(dur)", 2), ("factor(dur)", 3)])
+def test_numbers_left_by_a_filter_do_not_become_a_factor_unasked(term, coefficients):
+    model, dur = "y ~ {}; filter(dur != 'n/a')", ["5", "50", "100", "n/a"]
+    assert "as.numeric(dur)" in mistake(model.format("dur"), dur=dur)
+    assert len(design(model.format(term), dur=dur).ir.unknowns) == coefficients

@@ -83,3 +83,23 @@ def test_mistakes(text, expected):
     with pytest.raises(Error) as caught:
         column(text)
     assert expected in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("id != '03'", [True, False, True]),
+        ("'03' == factor(id)", [False, True, False]),
+        ("id %in% c('03', '12', 'x')", [False, True, True]),
+        ("as.numeric(factor(id, levels = c('12', '03', '01')))", [3, 2, 1]),
+        ("as.numeric(relevel(factor(id), '03'))", [2, 1, 3]),
+        ("factor(id, labels = c('01', '1', '2')) == '01'", [True, False, False]),
+    ],
+)
+def test_text_finds_the_number_that_it_spells(text, expected):
+    assert column(text, pd.DataFrame({"id": [1, 3, 12]})).tolist() == expected
+
+
+def test_accents_match_however_they_are_encoded():
+    frame = pd.DataFrame({"\u00e9": ["\u00e9", "e"]})
+    assert column("e\u0301 == 'e\u0301'", frame).tolist() == [True, False]
