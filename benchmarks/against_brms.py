@@ -8,6 +8,7 @@ import json
 import shlex
 import subprocess
 import tempfile
+import warnings
 from pathlib import Path
 from statistics import geometric_mean, median
 
@@ -15,6 +16,7 @@ import pandas as pd
 
 from benchmarks.cases import BEYOND_PROBIT, CASES, HARD, PUBLISHED
 from benchmarks.measuring import command, files, largest_gap, quiet_fit, show
+from sdtlang import SdtWarning
 
 
 def baseline(name: str, data: Path, options: argparse.Namespace) -> list[dict]:
@@ -77,6 +79,7 @@ def main() -> None:
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--keep", help="a folder for brms's results, from which a run resumes")
     options = parser.parse_args()
+    warnings.simplefilter("ignore", SdtWarning)
     with tempfile.TemporaryDirectory() as scratch:
         options.keep = options.keep or scratch
         Path(options.keep).mkdir(parents=True, exist_ok=True)

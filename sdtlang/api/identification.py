@@ -64,7 +64,7 @@ def _unanimous(cells: IR) -> list[Note]:
     if not extreme.any():
         return []
     if (trials[~extreme] > 0).any():
-        trade_off = find_trade_off(replace(cells, rows=cells.rows.take(np.flatnonzero(~extreme))))
+        trade_off = find_trade_off(cells, among=~extreme)
         unbounded = [cells.unknowns[i] for i in trade_off.unknowns] if trade_off else []
     else:
         unbounded = [u for u in cells.unknowns if u.kind != "sd" and u.constant is None]

@@ -4,17 +4,22 @@ It can if the Jacobian of the cell probabilities has full rank at some parameter
 it has at almost all of them.
 """
 
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sdtlang.expr import Floats
 from sdtlang.ir import IR
+from sdtlang.optimize.pilot import PilotFailed, run_pilot
 from sdtlang.optimize.scoring import Scoring, differences, stencil
 
 _TRIES = 6
 _SAMPLE = 2_000
 _TOLERANCE = 1e-7
+_INERT = 1e-5  # a smaller effect on the log probabilities would drown in rounding error
 
 
 @dataclass(frozen=True)
@@ -26,37 +31,47 @@ class TradeOff:
     held_by_priors: bool  # the user's own proper priors bound every such change
 
 
-def find_trade_off(ir: IR) -> TradeOff | None:
-    """`ir` has no group effects: the typical participant's data must identify the model."""
-    observed = np.flatnonzero(ir.rows.counts.any(axis=1))
+def find_trade_off(ir: IR, among: NDArray[np.bool_] | bool = True) -> TradeOff | None:
+    """In the rows that `among` marks. `ir` has no group effects: it is a typical person's."""
+    observed = np.flatnonzero(ir.rows.counts.any(axis=1) & among)
     random = np.random.default_rng(0)
     # A sample of the rows nearly always shows full rank, at a cost that does not grow with them.
     samples = (
         [random.choice(observed, _SAMPLE), observed] if len(observed) > _SAMPLE else [observed]
     )
     for rows in samples:
-        found = _least_trade_off(Scoring(replace(ir, rows=ir.rows.take(rows))), random)
+        found = _least_trade_off(
+            Scoring(replace(ir, rows=ir.rows.take(rows))), _points(Scoring(ir), random)
+        )
         if found is None:
             break
     return found
 
 
-def _least_trade_off(scoring: Scoring, random: np.random.Generator) -> TradeOff | None:
+def _least_trade_off(scoring: Scoring, points: Iterator[Floats]) -> TradeOff | None:
     """The smallest null space over a few random points; none if the model is nowhere defined."""
     found = []
-    for attempt in range(_TRIES if scoring.start.size else 0):
-        point = random.normal(scoring.start, scoring.scales * 0.5 / (1 + attempt))
+    for point in points if scoring.scales.size else ():
         root = _jacobian_root(scoring, point)
         if root is None:
             continue
         norms = np.linalg.norm(root, axis=0)
-        norms[norms == 0] = 1
+        inert = norms * scoring.scales < _INERT
+        root[:, inert], norms[inert] = 0, 1 / scoring.scales[inert]
         _, sizes, directions = np.linalg.svd(root / norms)
         free = directions[np.count_nonzero(sizes > _TOLERANCE) :]
         if not len(free):
             return None
         found.append(_in_public_terms(scoring, point, free, norms))
     return min(found, key=lambda trade_off: trade_off.directions, default=None)
+
+
+def _points(scoring: Scoring, random: np.random.Generator) -> Iterator[Floats]:
+    """Near the priors' modes; then near the data's, in case a steep curve is flat at those."""
+    for attempt in range(_TRIES):
+        yield random.normal(scoring.start, scoring.scales * 0.5 / (1 + attempt))
+    with suppress(PilotFailed):
+        yield random.normal(run_pilot(scoring).mode, scoring.scales * 0.02)
 
 
 def _in_public_terms(scoring: Scoring, point: Floats, free: Floats, norms: Floats) -> TradeOff:

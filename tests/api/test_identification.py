@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -60,3 +61,17 @@ def test_identified_models_pass_in_silence(model):
 def test_what_only_the_priors_decide_is_a_warning(model, data, words):
     (warning,) = (note for note in sdtlang.compile(model, data).notes if note.warning)
     assert words in warning.message
+
+
+def test_a_curve_that_is_flat_at_the_priors_modes_is_still_identified():
+    contrast = np.outer([1, 0.5, 3, 1.5], [0.06, 0.1, 0.15, 0.2, 0.4]).ravel()
+    cells = {"a": np.repeat([0, 1], 10), "b": np.tile(np.repeat([0, 1], 5), 2)}
+    data = pd.DataFrame({"x": contrast, "y": [31, 46, 76, 96, 100] * 4, **cells})
+    model = """
+        y | trials(100) ~ 0.25 + 0.74 * (1 - exp(-(x / exp(threshold))^slope))
+        threshold ~ a * b
+        slope ~ 1
+        prior(normal(-2, 2), nlpar = threshold)
+        prior(gamma(3, 1), nlpar = slope, lb = 0)
+    """
+    assert not [note for note in sdtlang.compile(model, data).notes if note.warning]
