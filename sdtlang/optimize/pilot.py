@@ -11,6 +11,7 @@ from threadpoolctl import ThreadpoolController
 
 from sdtlang.expr import Floats
 from sdtlang.ir import Indices
+from sdtlang.optimize.coordinates import Map
 from sdtlang.optimize.covariances import Covariances, Evidence
 from sdtlang.optimize.particles import refine
 from sdtlang.optimize.scoring import Scoring, differences, stencil
@@ -55,7 +56,7 @@ def _iterate(scoring: Scoring) -> Pilot:
     covariances = Covariances.initial(scoring.coordinates, scoring.units)
     starts = block_starts(scoring.ir)
     effects = np.zeros(starts[-1] - starts[0])
-    mode = feasible_start(scoring)
+    mode = _feasible_start(scoring)
     for _ in range(_ROUNDS):
         posterior = _Posterior(scoring, covariances.precisions)
         mode, effects, factor, evidence, distance = posterior.step(mode, effects)
@@ -69,7 +70,7 @@ def _iterate(scoring: Scoring) -> Pilot:
     return Pilot(mode, factor, evidence, covariances, scoring.log_probabilities(terms))
 
 
-def feasible_start(scoring: Scoring) -> Floats:
+def _feasible_start(scoring: Scoring) -> Floats:
     """The priors' modes or, if the data are impossible there, the best point found near them."""
     effects = np.zeros(block_starts(scoring.ir)[-1] - block_starts(scoring.ir)[0])
 
@@ -77,8 +78,9 @@ def feasible_start(scoring: Scoring) -> Floats:
         terms = scoring.population(point[None])[0][0]
         return scoring.log_likelihood(np.concatenate([terms, effects]))
 
-    if np.isfinite(log_likelihood(scoring.start)):
-        return scoring.start
+    best = max(scoring.start, _without_differences(scoring), key=log_likelihood)
+    if np.isfinite(log_likelihood(best)):
+        return best
     random = np.random.default_rng(0)
     for spread in (0.1, 0.5, 2.0, 10.0):
         points = random.normal(scoring.start, spread * scoring.scales, (50, len(scoring.start)))
@@ -86,6 +88,18 @@ def feasible_start(scoring: Scoring) -> Floats:
         if np.isfinite(log_likelihood(best)):
             return np.asarray(best)
     raise PilotFailed
+
+
+def _without_differences(scoring: Scoring) -> Floats:
+    """One prior often covers an intercept and its differences, whose modes then add up to a value
+    so far out that a nonlinear formula is flat there."""
+    point, coordinates = scoring.start.copy(), scoring.coordinates
+    for term in scoring.ir.predictors:
+        if (scoring.ir.rows.matrices[term.name][:, :1] == 1).all():
+            for coefficient in term.coefficients[1:]:
+                if coordinates.maps[coefficient.unknown] == Map.UNBOUNDED:
+                    point[coordinates.position[coefficient.unknown]] = 0
+    return point
 
 
 @dataclass(frozen=True, eq=False)
