@@ -75,13 +75,13 @@ def _arranged(posterior: Posterior, table: Table) -> _Rates:
     signal, count = posterior.design.signal, len(posterior.ir.categories)
     responses = 1 if count == 2 else count
     labels = pd.DataFrame(table.iloc[::responses, : list(table.columns).index("trials") - 1])
-    side = np.zeros(len(labels), np.intp)
+    side = np.zeros(len(labels), bool)
     if signal is not None:
-        side = (labels.pop(labels.columns[-1]) == signal.signal_label).to_numpy(np.intp)
+        side = (labels.pop(labels.columns[-1]) == signal.signal_label).to_numpy(bool)
     rows, names = numbered(labels)
     values = np.full((len(names), 2 if signal else 1, responses, 4), np.nan)
     numbers = table[["observed", "mean", "lower", "upper"]].to_numpy()
-    values[rows, side] = numbers.reshape(-1, responses, 4)
+    values[rows, side.astype(np.intp)] = numbers.reshape(-1, responses, 4)
     return _Rates(names, _SIDES if signal else ("",), values)
 
 

@@ -139,8 +139,8 @@ def _curve(panel: Axes, x: Floats, line: Floats, look: style.Look, name: str | N
 
 
 def _observed(panel: Axes, points: Floats, look: style.Look, name: str | None = None) -> None:
-    marks = look.points | {"markersize": 7, "markeredgecolor": "white", "markeredgewidth": 0.6}
-    panel.plot(*points, **marks, zorder=3, label=name)
+    (marks,) = panel.plot(*points, **look.points, zorder=3, label=name)
+    marks.set(markersize=7, markeredgecolor="white", markeredgewidth=0.6)
 
 
 def _crowd(x: Floats, lines: Floats, points: Floats) -> style.Figure:

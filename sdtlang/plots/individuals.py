@@ -184,8 +184,8 @@ def _draw(
         look, (mean, lower, upper) = style.look(place), values[series == place].T
         rows = y[series == place]
         panel.hlines(rows, lower, upper, color=look.colour, linewidth=thinness, alpha=0.6)
-        points = look.points | {"markersize": (3.5 if crowd else 4) * thinness}
-        panel.plot(mean, rows, **points)
+        (points,) = panel.plot(mean, rows, **look.points)
+        points.set_markersize((3.5 if crowd else 4) * thinness)
         panel.plot([], [], **look.points, label=name or None)
     if np.nanmin(values[:, 1], initial=0) < 0:
         style.guide(panel, x=0)

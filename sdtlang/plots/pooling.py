@@ -1,5 +1,7 @@
 """Shrinkage: how far the model moves each participant from their own point estimate."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -7,7 +9,7 @@ from matplotlib.axes import Axes
 from sdtlang import posterior as answers
 from sdtlang.classical.formulas import yes_no_measures
 from sdtlang.errors import Note
-from sdtlang.expr import Floats
+from sdtlang.expr import ZERO, Floats
 from sdtlang.plots import style
 from sdtlang.plots.individuals import chosen_group
 from sdtlang.plots.lettering import axis_name, finished
@@ -25,23 +27,24 @@ def shrinkage(posterior: Posterior, group: str | None = None) -> style.Figure:
     design, group = posterior.design, chosen_group(posterior.design, group)
     if design.signal is None or reference_grid(design, group).criterion_only:
         return _of_rates(posterior, group)
-    table = answers.sdt(posterior, group)
-    means = {str(name): rows["mean"].to_numpy() for name, rows in table.groupby("quantity")}
+    latent = design.ir.likelihood.latent
+    # Otherwise z(H) − z(F) is not the model's d′, and the difference would pass for shrinkage.
+    is_plain = (latent.noise, latent.log_scale) == ("normal", ZERO)
+    is_plain &= latent.extras.keys() <= {"mratio"}
+    wanted = ["c", "dprime"] if is_plain else ["false_alarm_rate", "hit_rate"]
+    table = answers.sdt(posterior, group, quantities=wanted)
+    model = table["mean"].to_numpy().reshape(2, -1).T
     counts = observed_counts(design, group, None)[1]
     yes = counts @ share_of_yes(counts.shape[2])
     own = _measures(yes, counts.sum(axis=2), "extreme")
     notes = [*table.notes, *_point_notes(own, counts.shape[2])]
     names = {"xlabel": axis_name("c"), "ylabel": axis_name("dprime")}
-    latent = design.ir.likelihood.latent
-    if latent.noise != "normal" or "sigma" in means or latent.extras.keys() - {"mratio"}:
-        # z(H) − z(F) is not this model's d′, and the difference would pass for shrinkage.
-        rates = np.column_stack([means["false_alarm_rate"], means["hit_rate"]])
-        measures = _measures(rates, np.ones_like(rates), "none")
-        means = {name: measures[name].to_numpy() for name in ("c", "dprime")}
+    if not is_plain:
+        model = _measures(model, np.ones_like(model), "none")[["c", "dprime"]].to_numpy()
         names = {"xlabel": "Bias, −(z(H) + z(F))/2", "ylabel": "Sensitivity, z(H) − z(F)"}
         notes.append(Note("both ends use the equal-variance formulas, on observed or model rates"))
     page, (panel,) = style.panels(size=(4.6, 4.3))
-    _draw(panel, own[["c", "dprime"]].to_numpy(), np.column_stack([means["c"], means["dprime"]]))
+    _draw(panel, own[["c", "dprime"]].to_numpy(), model)
     style.guide(panel, x=0, y=0)
     panel.set(**names)
     style.legend(page, [panel], group)
@@ -96,6 +99,6 @@ def _draw(panel: Axes, own: Floats, model: Floats) -> None:
     size = float(np.clip(45 / np.sqrt(len(own)), 2, 5))
     x, y = np.stack([own, model]).transpose(2, 0, 1)
     panel.plot(x, y, color=style.GUIDE, linewidth=size / 7, zorder=1)
-    hollow = {"markerfacecolor": "white", "markeredgewidth": size / 6}
+    hollow: dict[str, Any] = {"markerfacecolor": "white", "markeredgewidth": size / 6}
     panel.plot(*own.T, "o", color=style.INK, markersize=size, label="Point estimate", **hollow)
     panel.plot(*model.T, "o", color=style.COLOURS[0], markersize=size, label="Model estimate")

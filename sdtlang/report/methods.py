@@ -5,15 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sdtlang.design import Design
+from sdtlang.design import SIGNAL_COLUMN, Design
 from sdtlang.design.coding import Contrast
 from sdtlang.errors import Note
-from sdtlang.model.spec import Cumulative, Detection, ForcedChoice, YesNo
+from sdtlang.model.spec import Cumulative, Detection, Filter, ForcedChoice, YesNo
 from sdtlang.posterior import Posterior
 from sdtlang.report.description import prior_table, sizes
 from sdtlang.runtime import Settings
+from sdtlang.syntax import deparse, parse_statements, walk
+from sdtlang.syntax.tree import Binary, Node
 
-_MOST_NAMED = 3
+_MOST_NAMED = 5
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ def methods(posterior: Posterior, history: History, estimates: Sequence[Note] | 
             "distributions, so that positive values are conservative."
         )
     said = {note.message for note in design.notes}
+    said |= {design.signal.note.message} if design.signal else set()
     for note in estimates or ():
         if not note.warning and note.message not in said:
             subject = "Estimates are " * note.message.startswith(("for a ", "averaged "))
@@ -66,23 +69,28 @@ def _model(design: Design) -> Iterator[str]:
             kind = "signal detection model"
     trials, *groups = sizes(design)
     source = f" ({_joined(groups)})" if groups else ""
+    details = design.ir.likelihood.description.removeprefix("signal detection on ")
     yield (
         f"We analysed {trials}{source} with a Bayesian {'multilevel ' * bool(groups)}{kind} "
-        f"({design.ir.likelihood.description})."
+        f"({details})."
     )
-    told = (_sentence(note.message) for note in design.notes if not (note.warning or note.hint))
-    yield from dict.fromkeys(
-        [*told, *([_sentence(s.note.message)] if (s := design.signal) else [])]
-    )
-    formulas = [design.model.response, *design.model.nonlinear, *design.model.linear]
-    lines = dict.fromkeys(
-        " ".join(formula.span.text.split())
-        for formula in sorted(formulas, key=lambda f: f.span.start)
-    )
-    whole = [line for line in lines if not any(line in other for other in lines if other != line)]
-    yield f"The model was {_joined([f'`{line}`' for line in whole])}."
+    for step in design.model.steps:
+        if isinstance(step, Filter):
+            yield f"We kept the rows where {_code(step.condition)}."
+    told = [note for note in design.notes if not (note.warning or note.hint)]
+    told += [design.signal.note] if design.signal else []
+    # The column that tells apart the rows of `counts()` is ours, not the user's.
+    yield from dict.fromkeys(_sentence(n.message) for n in told if SIGNAL_COLUMN not in n.message)
+    parts = (part for each in parse_statements(design.model.source.text) for part in walk(each))
+    formulas = [_code(part) for part in parts if isinstance(part, Binary) and part.operator == "~"]
+    yield f"The model was {_joined(formulas)}."
     if codings := [f"`{name}` {_coding(c)}" for name, c in design.coding.contrasts.items()]:
         yield f"We coded {'; '.join(codings)}."
+
+
+def _code(node: Node) -> str:
+    """Backticks mark code in the paragraph, so those that quote a name give way."""
+    return "`" + deparse(node).replace("`", "'") + "`"
 
 
 def _coding(contrast: Contrast) -> str:
@@ -106,7 +114,7 @@ def _priors(design: Design) -> Iterator[str]:
     for (kind, prior), rows in table.groupby(["kind", "prior"], sort=False):
         names = [f"`{name}`" for name in rows["parameter"]]
         if len(names) > _MOST_NAMED:
-            names = [f"{len(names)} {kind}, from {names[0]} to {names[-1]}"]
+            names = [f"{len(names)} {kind} (see the table of priors)"]
         if len(rows) == (table["kind"] == kind).sum() > 1:
             names = [f"all {kind}"]
         distribution, comma, rest = str(prior).partition("), ")

@@ -57,7 +57,8 @@ MODELS = {
     "dual process": "six ~ sdt(old)\nrecollection ~ 1",
     "mixture": "six ~ sdt(old)\nattention ~ 1\nlapse ~ 1",
     "meta": "six ~ sdt(old)\nmratio ~ 1 + (1 | id)",
-    "psychometric": "y ~ sdt(old, origin = noise, link_dprime = log)\ndprime ~ log(level)\nlapse ~ 1",
+    "psychometric": "y ~ sdt(old, origin = noise, link_dprime = log)\n"
+    "dprime ~ log(level)\nlapse ~ 1",
     "forced choice": "correct ~ mafc(4)\ndprime ~ level + (1 | id)",
     "hostile": '`<b>y</b>` = y\n`<i>$x$</i>` = hostile\n`<u>id</u>` = paste("<b>$", id)\n'
     "`<b>y</b>` ~ old * `<i>$x$</i>` + (old | `<u>id</u>`)\nsignal(old)  # </pre><hr>",

@@ -19,55 +19,11 @@ from tests.plots.fits import HOSTILE, MODELS, fit_of
 pytestmark = pytest.mark.filterwarnings("error")
 
 # Nothing that the hostile labels would make is among these.
-OUR_TAGS = set(
-    [
-        "html",
-        "head",
-        "meta",
-        "title",
-        "style",
-        "body",
-        "header",
-        "h1",
-        "h2",
-        "h3",
-        "nav",
-        "a",
-        "main",
-        "section",
-        "ul",
-        "li",
-        "pre",
-        "div",
-        "p",
-        "code",
-        "wbr",
-        "br",
-        "strong",
-        "table",
-        "thead",
-        "tbody",
-        "tr",
-        "th",
-        "td",
-        "details",
-        "summary",
-        "figure",
-        "img",
-        "figcaption",
-        "blockquote",
-        "footer",
-        "math",
-        "mrow",
-        "mi",
-        "mo",
-        "mn",
-        "mtext",
-        "msub",
-        "msup",
-        "mfrac",
-    ]
-)
+OUR_TAGS = """
+    html head meta title style body header h1 h2 h3 nav a main section ul li pre div p code wbr br
+    strong table thead tbody tr th td details summary figure img figcaption blockquote footer
+    math mrow mi mo mn mtext msub msup mfrac
+"""
 
 
 class Page(HTMLParser):
@@ -87,7 +43,7 @@ class Page(HTMLParser):
         return [attributes for tag, attributes in self.tags if tag == "img"]
 
     def check_inert(self):
-        assert {tag for tag, _ in self.tags} <= OUR_TAGS
+        assert {tag for tag, _ in self.tags} <= set(OUR_TAGS.split())
         for _, attributes in self.tags:
             assert not any(name.startswith("on") for name in attributes)
             assert attributes.get("href", "#").startswith("#")
@@ -160,6 +116,10 @@ def test_a_caution_is_at_the_top_in_the_methods_and_on_figures(lies_fit, tmp_pat
         assert fit.plot.variance().get_suptitle() == "Warning: 9 draws diverged"
 
 
+FORMULAS = {
+    "mixture": "six ~ sdt(old), attention ~ 1 and lapse ~ 1.",
+    "forced choice": "correct ~ mafc(4) and dprime ~ level + (1 | id).",
+}
 EQUATIONS = {
     "glmm": ["P(yes)=Φ(η)", "η=β0+β1·old+β2·gb+β3·old:gb+u1,id+u2,id·old+u3,item"],
     "logit": ["P(yes)=logistic(η)"],
@@ -180,6 +140,7 @@ def test_every_model_in_words_and_maths(name, tmp_path):
     found = report(fit_of(name), tmp_path)
     found.check_inert()
     assert all(equation in found.text for equation in EQUATIONS.get(name, []))
+    assert f"The model was {FORMULAS.get(name, '')}" in found.text
     assert "No sampler was run" in found.text and "No-U-Turn" not in found.text
 
 
