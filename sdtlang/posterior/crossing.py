@@ -19,6 +19,8 @@ from sdtlang.posterior.variables import Axis, Variables, combinations, determine
 
 Bundle = list[Axis]
 
+_FEWEST_TO_SEE_A_CURVE = 4  # a parabola passes through any three points
+
 
 def joined(bundles: Iterable[Bundle], tie: Collection[Axis]) -> list[Bundle]:
     """The bundles, with all that hold one of these axes made into one."""
@@ -97,6 +99,35 @@ def hold(variables: Variables, name: str, axes: Sequence[Axis], own: Sequence[Ax
     else:
         where = " within each level of " + " and ".join(f"`{axis.name}`" for axis in given)
     return Held(means[kind], given, Note(f"`{name}` is held at its mean{where}"))
+
+
+def followers(variables: Variables, name: str) -> list[str]:
+    """Covariates that the data hold as this one's product with factors, or as its square."""
+    data = variables.design.data
+    others = [other for other in variables.covariates if other != name]
+    if not others or name not in variables.covariates:
+        return []
+    axes = [axis for axis in variables.factors.values() if not axis.sources & {name, *others}]
+    cells = combinations([*axes, *filter(None, [variables.signal])], len(data))[1]
+    return [
+        other
+        for other in others
+        if _is_quadratic(data[[name, other]].astype(float).assign(**{" cell": cells}))
+    ]
+
+
+def _is_quadratic(frame: pd.DataFrame) -> bool:
+    """Whether the second column is an exact, varying function of the first within each cell."""
+    varies = False
+    for _, cell in frame.dropna().drop_duplicates().groupby(" cell"):
+        x, y = cell.to_numpy()[:, :2].T
+        if len(np.unique(x)) < len(x):
+            return False
+        if len(x) >= _FEWEST_TO_SEE_A_CURVE and np.ptp(y):
+            if np.abs(np.polynomial.Polynomial.fit(x, y, 2)(x) - y).max() > 1e-6 * np.ptp(y):
+                return False
+            varies = True
+    return varies
 
 
 def check_held(variables: Variables, held: Mapping[str, Held], axes: Sequence[Axis]) -> None:

@@ -10,6 +10,7 @@ from sdtlang.design import Design
 from sdtlang.errors import Error, Note
 from sdtlang.expr import Floats
 from sdtlang.ir import BlockRows, Indices, Rows
+from sdtlang.posterior.crossing import followers
 from sdtlang.posterior.variables import Variables, pinned
 
 MAX_CELLS = 50_000
@@ -78,6 +79,12 @@ class Grid:
                 f"`{name}` cannot have one value on both sides, as it is tied to the signal",
                 hint=f"name it in `by`, or compute `{name}` from its size and the signal in a "
                 "column statement, and give the size",
+            )
+        if left := [other for other in followers(variables, name) if other not in self.labels]:
+            raise Error(
+                f"in the data `{left[0]}` follows from `{name}`, so it cannot stay at its mean",
+                hint=f"compute it in the formula, as in x:{name} or I({name}^2), or in a column "
+                "statement; or give both in `at`",
             )
         design, column = (self.design, name) if is_source else pinned(self.design, name)
         sides = []

@@ -69,6 +69,8 @@ def variance(posterior: Posterior, *, level: float = 0.95, interval: Interval = 
         "quantity", ["share", "variance"], pd.DataFrame({"source": [*groups, "residual"]})
     )
     notes += [Note("variances are of the latent evidence, averaged over the fitted trials")]
+    for group in filter(Variables(posterior.design).has_own_thresholds, groups):
+        notes += [Note(f"differences in the unpooled thresholds of `{group}` are not counted")]
     notes += [*interval_notes(level, interval), *posterior.cautions]
     return make_table(labels, estimates(draws, posterior.chains, level, interval), notes, draws)
 

@@ -461,3 +461,13 @@ def test_without_a_signal_the_line_to_add_is_shown():
 def test_a_signed_strength_cannot_have_one_value_on_both_sides(options):
     with pytest.raises(Error, match="tied to the signal"):
         sdt(made("y ~ signed\nsignal(old)", SIGNED, {}), **options)
+
+
+@pytest.mark.parametrize("definition", ["age * old", "age ** 2"])
+def test_a_covariate_cannot_move_without_one_that_was_made_from_it(definition):
+    frame = crossed(old=[0, 1], age=[1, 2, 4, 5, 9]).eval(f"made = {definition}")
+    fit = made("y ~ old + age + made\nsignal(old)", frame, {"old": 1})
+    for options in ({"at": {"age": 3}}, {"slope": "age"}):
+        with pytest.raises(Error, match="`made` follows from `age`"):
+            sdt(fit, **options)
+    assert sdt(fit, at={"age": 3, "made": 9}, quantities="dprime")["mean"].item() == 1
