@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, TypeAlias
 
-from sdtlang.cli import answers, checking, classical, figures, fitting, porting, toolchain
+from sdtlang.cli import answers, checking, classical, figures, fitting, porting, studies, toolchain
 from sdtlang.errors import Error, SdtWarning
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         prog="sdtlang", description="Bayesian signal detection theory, from a formula."
     )
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (fitting, checking, answers, figures, classical, porting, toolchain):
+    for module in (fitting, checking, answers, figures, classical, porting, studies, toolchain):
         module.register(commands)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a pipe's default encoding may have no d′

@@ -56,7 +56,7 @@ def rank_plots(
     uniform = np.linspace(0, 1, len(band[0]) + 2)
 
     def excess(cumulative: Indices) -> Floats:
-        return np.concatenate([[0], cumulative / replicates, [1]]) - uniform
+        return np.asarray(np.concatenate([[0], cumulative / replicates, [1]]) - uniform)
 
     page, axes = panels(len(counts), columns=4, size=(2.7, 2.1), share_x=True, share_y=True)
     for panel, (name, cumulative) in zip(axes, counts.items(), strict=True):

@@ -103,7 +103,8 @@ def lay_out(model: Model, experiment: Experiment, signal_levels: Sequence[Any]) 
     # A Latin square: a stimulus moves on one condition with each repeat, and each participant.
     cell = what // kinds + repeat + (who // groups if stimulus else 0)
     made = {person: _labels(person, who, people), stimulus: _labels(stimulus, what, stimuli)}
-    made |= {**_levels(between, who), **_levels(nested, what), **_levels(within, cell)}
+    for conditions_of, unit in ((between, who), (nested, what), (within, cell)):
+        made.update(_levels(conditions_of, unit).items())
     frame = pd.DataFrame({name: made[name] for name in columns}, index=range(len(who)))
     return _as_counts(model, frame)
 

@@ -83,7 +83,9 @@ class Setup:
         """Equal for studies that give the same results. Comments in a model do not count."""
         earlier = self.earlier
         frames = [
-            each for each in (self.frame, earlier and earlier.design.data) if each is not None
+            each
+            for each in (self.frame, earlier.design.data if earlier else None)
+            if each is not None
         ]
         parts: list[Any] = [
             {name: part for name, part in vars(self.model).items() if name != "source"},

@@ -170,20 +170,23 @@ def _solved(
         )
         return np.vstack([np.empty((0, len(guesses))), *found])
 
+    def miss(guess: Floats) -> Floats:
+        return misses(guess[None])[:, 0]
+
     def slopes(guess: Floats) -> Floats:
         steps = _STEP * np.eye(len(free))
         ahead, behind = np.hsplit(misses(np.vstack([guess + steps, guess - steps])), 2)
         return np.nan_to_num((ahead - behind) / (2 * _STEP))
 
     guess = start[list(free)]
-    if not np.isfinite(misses(guess[None])).all():
+    if not np.isfinite(miss(guess)).all():
         hint = "give plain quantities, such as `dprime` and `c`, or raw parameters"
         raise Error("these values cannot be worked out under this model", hint=hint)
     if free and equations:
         guess = scipy.optimize.least_squares(
-            lambda x: misses(x[None])[:, 0], guess, slopes, gtol=1e-13, x_scale="jac", max_nfev=300
+            miss, guess, slopes, gtol=1e-13, x_scale="jac", max_nfev=300
         ).x
-    _check_reached(equations, misses(guess[None])[:, 0])
+    _check_reached(equations, miss(guess))
     if free and (left := open_directions(slopes(guess))):
         raise Error(
             f"the values leave {quote_all(ir.unknowns[free[at]].name for at in left)} open",
