@@ -69,10 +69,16 @@ def variance(posterior: Posterior, *, level: float = 0.95, interval: Interval = 
         "quantity", ["share", "variance"], pd.DataFrame({"source": [*groups, "residual"]})
     )
     notes += [Note("variances are of the latent evidence, averaged over the fitted trials")]
-    for group in filter(Variables(posterior.design).has_own_thresholds, groups):
-        notes += [Note(f"differences in the unpooled thresholds of `{group}` are not counted")]
+    notes += _unpooled_notes(posterior.design, groups)
     notes += [*interval_notes(level, interval), *posterior.cautions]
     return make_table(labels, estimates(draws, posterior.chains, level, interval), notes, draws)
+
+
+def _unpooled_notes(design: Design, groups: Sequence[str]) -> list[Note]:
+    return [
+        Note(f"each level of `{group}` has unpooled thresholds, whose differences are left out")
+        for group in filter(Variables(design).has_own_thresholds, groups)
+    ]
 
 
 def _grouping_factors(design: Design) -> list[str]:
@@ -135,13 +141,16 @@ def spread(
     parts: list[Floats] = []
     for each in groups:
         names = _wanted(grid.variables, each, quantities, grid.variables.has_criterion_only(each))
+        undefined = [name for name in listed(quantities) if name not in names]
         names, covariance = _between(grid, posterior.parameters, each, names)
         found = dict(_sds_and_correlations(names, covariance))
+        found |= {f"sd({name})": np.full_like(covariance[0, 0], np.nan) for name in undefined}
         within = stacked("group", [each], grid.labels)
         labels.append(stacked("quantity", list(found), within))
         parts += found.values()
     draws = np.concatenate(parts)
-    notes = [*context_notes(grid, None), *interval_notes(level, interval), *posterior.cautions]
+    notes = [*context_notes(grid, None), *_unpooled_notes(design, groups)]
+    notes += [*interval_notes(level, interval), *posterior.cautions]
     numbers = estimates(draws, posterior.chains, level, interval)
     return make_table(pd.concat(labels), numbers, notes, draws)
 
@@ -155,13 +164,15 @@ def _known_group(design: Design, group: str) -> str:
 
 def _wanted(variables: Variables, group: str, quantities: By, criterion_only: bool) -> list[str]:
     names, unpooled = listed(quantities), variables.has_own_thresholds(group)
-    if unpooled and (others := [name for name in names if name not in _FREE_OF_THRESHOLDS]):
+    if unpooled and names and _FREE_OF_THRESHOLDS.isdisjoint(names):
         raise Error(
             f"`thres(gr =)` does not pool thresholds over `{group}`, so the model has no "
-            f"population of {quote_all(others)}",
+            f"population of {quote_all(names)}",
             hint=f"list each level's with `sdt`, or fit sdt() with criterion ~ (1 | {group})",
         )
-    if unpooled or not variables.design.ir.likelihood.latent.thresholds:
+    if unpooled:
+        return [name for name in names if name in _FREE_OF_THRESHOLDS] or ["dprime"]
+    if not variables.design.ir.likelihood.latent.thresholds:
         return names or ["dprime"]
     return names or (["c", "k"] if criterion_only else ["dprime", "c", "k"])
 

@@ -121,5 +121,7 @@ def test_unpooled_thresholds_have_no_population():
     model = "y | thres(gr = id) ~ old + (0 + old | id)\nfamily(cumulative(probit))\nsignal(old)"
     fit = made(model, crossed(old=[0, 1], id="pq", y=[1, 2, 3]), {"sd_id__old": 0.6})
     assert means(spread(fit)) == pytest.approx({"sd(dprime) id": 0.6})
+    assert np.isnan(means(spread(fit, quantities=["dprime", "c"]))["sd(c) id"])
+    assert all("unpooled" in str(table.notes) for table in (spread(fit), variance(fit)))
     with pytest.raises(Error, match="no population of `c`"):
         spread(fit, quantities="c")
