@@ -1,6 +1,7 @@
 """Each example model finds the values that data were simulated from."""
 
 import runpy
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -60,6 +61,13 @@ def as_successes(frame):
     return yes.assign(present=yes.old, say_present=yes.n, correct=yes.n, n=300)
 
 
+def with_log_link(example):
+    def probabilities(values, x):
+        return example.probabilities(values | {"dprime": np.exp(values["dprime"])}, x)
+
+    return replace(example, probabilities=probabilities)
+
+
 CASES = {
     "unequal_variance": (oracle.detection(6, ("sigma",)), "sigma", 1.3, np.log, as_ratings),
     "cumulative": (oracle.detection(6, ("sigma",)), "sigma", 1.3, np.log, as_ratings),
@@ -76,7 +84,13 @@ CASES = {
         oracle.detection(2, ("lapse",), origin="noise", link_dprime="log"),
         *("lapse", 0.06, logit, as_successes),
     ),
-    "forced_choice": (oracle.forced_choice(4, ("lapse",)), "lapse", 0.06, logit, as_successes),
+    "forced_choice": (
+        with_log_link(oracle.forced_choice(4, ("lapse",))),
+        "lapse",
+        0.06,
+        logit,
+        as_successes,
+    ),
 }
 
 
