@@ -9,8 +9,7 @@ from sdtlang.data import Data, read
 from sdtlang.design import Design, build
 from sdtlang.errors import Error, Note
 from sdtlang.ir import IR
-from sdtlang.model import ModelSource
-from sdtlang.model import read as read_model
+from sdtlang.model import ModelSource, read as read_model
 from sdtlang.optimize import Passes, plan
 from sdtlang.stan import Rendering, render_fast, render_readable
 
