@@ -13,6 +13,7 @@ from matplotlib import figure
 from matplotlib.axes import Axes
 
 from sdtlang.errors import Error, printable
+from sdtlang.runtime.files import replacing
 
 INK = "#222222"
 GUIDE = "#999999"
@@ -133,10 +134,5 @@ def save(page: figure.Figure, path: str | os.PathLike[str]) -> None:
             f"cannot tell a figure's format from the name `{path}`",
             hint="end it with .png, .pdf, .svg, .eps, .jpg or .tif",
         )
-    # Drawn first, so that a figure that cannot be drawn leaves an earlier file as it was.
-    image = io.BytesIO()
-    page.savefig(image, format=suffix, dpi=200)
-    try:
-        Path(path).write_bytes(image.getvalue())
-    except OSError as error:
-        raise Error(f"cannot write {path}: {error.strerror}") from error
+    with replacing(path) as draft:
+        page.savefig(draft, format=suffix, dpi=200)
