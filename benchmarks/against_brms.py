@@ -40,7 +40,7 @@ def baseline(name: str, data: Path, options: argparse.Namespace) -> list[dict]:
 def race(name: str, options: argparse.Namespace) -> float:
     model, data = files(CASES[name], Path(options.keep))
     theirs = baseline(name, data, options)
-    seeds = range(1, len(theirs) + 1)
+    seeds = (1, 2, 3)
     ours = [quiet_fit(CASES[name], seed=seed) for seed in seeds]
     their_tables = [pd.DataFrame(run["summary"]).set_index("variable") for run in theirs]
     our_tables = [pd.DataFrame(fit.summary()).set_index("parameter") for fit in ours]
@@ -76,7 +76,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", nargs="*", default=[*PUBLISHED, *BEYOND_PROBIT, *HARD])
     parser.add_argument("--rscript", default="Rscript", help="the command that runs an R script")
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=3, help="for brms; sdtlang always runs 3")
     parser.add_argument("--keep", help="a folder for brms's results, from which a run resumes")
     options = parser.parse_args()
     warnings.simplefilter("ignore", SdtWarning)

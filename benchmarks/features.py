@@ -58,7 +58,7 @@ def answers(folder: Path, case: Case, by: str, group: str, saved: str | None = N
     }
     for name, (call, *options) in calls.items():
         cost = command(name.split()[0], path, *options)
-        inside = {} if saved else {"python": seconds(call, repeats=1)}
+        inside = {} if saved else {"python": timeit.timeit(call, number=1)}
         show(f"  {name}", **inside, **vars(cost))
 
 

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import sys
-import time
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,6 +11,14 @@ import pandas as pd
 
 import sdtlang
 from benchmarks.cases import Case
+
+# A child's peak memory starts at its parent's, so a small process stands between.
+_METER = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
 
 
 def quiet_fit(case: Case, **options: object) -> "sdtlang.Fit":
@@ -28,16 +35,9 @@ class Cost:
 
 def command(*arguments: object, environment: dict[str, str] | None = None) -> Cost:
     """Run `sdtlang ...` as a user would."""
-    words = [sys.executable, "-m", "sdtlang", *map(str, arguments)]
-    started = time.perf_counter()
-    quiet = subprocess.DEVNULL
-    process = subprocess.Popen(
-        words, stdout=quiet, stderr=quiet, env=os.environ | (environment or {})
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise subprocess.CalledProcessError(os.waitstatus_to_exitcode(status), words)
-    return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024)
+    words = [sys.executable, "-c", _METER, sys.executable, "-m", "sdtlang", *map(str, arguments)]
+    output = subprocess.check_output(words, env=os.environ | (environment or {}))
+    return Cost(*map(float, output.split()))
 
 
 def files(case: Case, folder: Path) -> tuple[Path, Path]:
