@@ -111,6 +111,7 @@ HARD = {
 _STUDIES = [
     ("roc6_counts", "Koen-2013_full"),
     ("roc6_counts", "Dube_2012-P"),
+    ("roc6_counts", "Jang_2009"),
     ("roc6_counts", "Jaeger_2012"),
     ("roc8_counts", "Benjamin_2013"),
 ]
