@@ -14,6 +14,7 @@ import pandas as pd
 import sdtlang
 from benchmarks.cases import CASES, CROSSED, SLOPES, Case, glmm
 from benchmarks.measuring import command, files, largest_gap, quiet_fit, show
+from sdtlang.runtime.toolchain import toolchain
 
 
 def seconds(call, repeats=5):
@@ -95,13 +96,7 @@ def approximation(folder: Path) -> None:
 
 def first_fit(folder: Path) -> None:
     """An empty cache of binaries, with the toolchain already downloaded."""
-    from sdtlang.runtime import cache_directory
-
-    (folder / "cache").mkdir()
-    for entry in cache_directory().iterdir():
-        if entry.name not in ("programs", "locks"):
-            (folder / "cache" / entry.name).symlink_to(entry)
-    environment = {"SDTLANG_CACHE": str(folder / "cache"), "SDTLANG_NO_INSTALL": "1"}
+    environment = {"SDTLANG_CACHE": str(folder / "cache"), "CMDSTAN": str(toolchain().cmdstan)}
     cost = command("fit", *files(CASES["lies_baseline"], folder), environment=environment)
     show("first fit of lies_baseline", **vars(cost))
 
