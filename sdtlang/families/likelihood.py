@@ -9,6 +9,9 @@ from sdtlang.expr import ZERO, Expr, Ref, logarithm, substitute
 # The thresholds on either side of the category in hand.
 LOWER, UPPER = Ref("local", "lower"), Ref("local", "upper")
 
+# A log probability above this is more than rounding error, and rejects the draw.
+LARGEST_LOG_P = 1e-12
+
 
 @dataclass(frozen=True)
 class Latent:

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from sdtlang.expr import Floats, covariate, evaluate, predictor
+from sdtlang.families.likelihood import LARGEST_LOG_P
 from sdtlang.ir import IR, coefficient_values
 from sdtlang.optimize.coordinates import Coordinates, Map
 from sdtlang.optimize.terms import block_starts, predictor_part
@@ -109,7 +110,7 @@ class Scoring:
     def log_likelihood(self, terms: Floats) -> float:
         counts = self.ir.rows.counts
         observed = self.log_probabilities(terms)[counts > 0]
-        return float(counts[counts > 0] @ observed) if (observed < 1e-12).all() else -np.inf
+        return float(counts[counts > 0] @ observed) if (observed < LARGEST_LOG_P).all() else -np.inf
 
     def slopes(self, terms: Floats) -> Iterator[tuple[slice, Floats, Floats]]:
         """For each chunk of rows: log probabilities, category × row, and their slopes in the

@@ -3,6 +3,7 @@
 import numpy as np
 
 from sdtlang.expr import Floats
+from sdtlang.families.likelihood import LARGEST_LOG_P
 from sdtlang.ir import predict
 from sdtlang.optimize import Plan
 
@@ -27,7 +28,7 @@ def starting_points(plan: Plan, chains: int, seed: int) -> list[dict[str, Floats
             log_p = predict(ir, ir.rows, parameters, ir.likelihood.log_probabilities)[:, 0][
                 observed
             ]
-            if ((log_p > -600) & (log_p < 1e-12)).all():
+            if ((log_p > -600) & (log_p < LARGEST_LOG_P)).all():
                 return {"x": x, "z": z}
         return None
 

@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from sdtlang.expr import Floats
+from sdtlang.families.likelihood import LARGEST_LOG_P
 from sdtlang.families.priors import DISTRIBUTIONS
 from sdtlang.ir import Indices, Parameters
 from sdtlang.optimize import Plan
@@ -86,7 +87,8 @@ def _batch_statements(batch: Batch, number: int, guarded: bool) -> list[str]:
     lines += declarations
     if guarded:
         lines.append(f"vector[{size}] log_p = {log_p};")
-        lines.append("target += 0 * sum(sqrt(1e-12 - log_p));  // not a number, if some p > 1")
+        guard = f"0 * sum(sqrt({LARGEST_LOG_P} - log_p))"
+        lines.append(f"target += {guard};  // not a number, if some p > 1")
         log_p = "log_p"
     lines.append(f"target += dot_product(weight{number}, {log_p});")
     return [f"if ({size} > 0) {{", *(f"  {line}" for line in lines), "}"]

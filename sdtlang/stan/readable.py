@@ -10,6 +10,7 @@ import numpy as np
 
 from sdtlang.expr import Floats, Ref, covariate, logarithm, predictor
 from sdtlang.families import LOWER, UPPER
+from sdtlang.families.likelihood import LARGEST_LOG_P
 from sdtlang.ir import IR, Parameters, Predictor, Rows, correlation_matrices
 from sdtlang.stan.names import Identifiers, comment
 from sdtlang.stan.printer import Text, indent, number, print_expression, template
@@ -216,7 +217,7 @@ def _likelihood(ir: IR, names: Names) -> list[str]:
         lines += [f"  {line}" for line in (*declarations, f"log_p = {value};")]
     lines.append("}")
     if likelihood.can_exceed_one:
-        lines.append('if (log_p > 1e-12) reject("a probability is above 1");')
+        lines.append(f'if (log_p > {LARGEST_LOG_P}) reject("a probability is above 1");')
     return lines
 
 
