@@ -20,7 +20,7 @@ import numpy as np
 
 import sdtlang
 from sdtlang.ir.parameters import group_draws, population_draws
-from sdtlang.runtime.density import evaluate, log_density_at
+from tests.runtime.density import evaluate, log_density_at
 
 TESTS = Path(__file__).resolve().parent.parent / "tests" / "brms"
 TRIALS = TESTS / "fixtures" / "trials.csv"

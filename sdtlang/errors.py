@@ -1,5 +1,6 @@
 """Source positions, the one exception that users see, and how both are printed."""
 
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from difflib import get_close_matches
@@ -65,6 +66,13 @@ class Note:
 
 class SdtWarning(UserWarning):
     """How a `Note` that is a warning reaches Python callers."""
+
+
+def warn(notes: Iterable[Note], stacklevel: int = 1) -> None:
+    """Issue those that are warnings. `stacklevel` counts from the caller, as in `warnings.warn`."""
+    for note in notes:
+        if note.warning:
+            warnings.warn(str(note), SdtWarning, stacklevel=stacklevel + 1)
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

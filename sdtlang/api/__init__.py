@@ -11,8 +11,7 @@ __all__ = ["Fit", "Program", "compile", "fit", "load", "prepare"]
 
 def load(path: str | Path) -> Fit:
     """Open a saved fit. This needs neither CmdStan nor the original files."""
-    from sdtlang.api import (
-        store,
-    )  # xarray takes a while to import, and a plain fit has no use for it
+    # xarray takes a while to import, and a plain fit has no use for it.
+    from sdtlang.api import store
 
     return store.load(Path(path).expanduser())

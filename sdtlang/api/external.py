@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 from sdtlang.api.diagnosis import diagnose
 from sdtlang.api.record import Fit
 from sdtlang.api.sampling import Sampling
+from sdtlang.arrays import Floats
 from sdtlang.design import Design
 from sdtlang.errors import Error, Note
-from sdtlang.expr import Floats
 from sdtlang.runtime.exchange import Output
 from sdtlang.stan import Rendering
 

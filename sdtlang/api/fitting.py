@@ -1,7 +1,6 @@
 """`fit`: the whole pipeline, top to bottom."""
 
 import sys
-import warnings
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,10 +12,10 @@ from sdtlang.api.record import Fit
 from sdtlang.api.reuse import reusable
 from sdtlang.api.sampling import Request, draw
 from sdtlang.data import Data
-from sdtlang.errors import Note, SdtWarning
+from sdtlang.errors import Note, warn
+from sdtlang.files import check_writable
 from sdtlang.model import ModelSource
 from sdtlang.optimize import Passes
-from sdtlang.runtime.files import check_writable
 
 
 def fit(
@@ -82,8 +81,7 @@ def prepare() -> None:
 def _announced(result: Fit, progress: bool) -> Fit:
     for note in result.remarks:
         _tell(note, progress)
-    for caution in result.cautions:
-        warnings.warn(str(caution), SdtWarning, stacklevel=3)
+    warn(result.cautions, stacklevel=3)
     return result
 
 

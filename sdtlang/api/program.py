@@ -44,8 +44,8 @@ class Program:
 
     def write(self, folder: str | Path) -> None:
         """Write `model.stan` and `data.json`. Only our own earlier output is replaced."""
+        from sdtlang.files import replacing, writing
         from sdtlang.runtime.exchange import write_values
-        from sdtlang.runtime.files import replacing, writing
 
         code, data = Path(folder, "model.stan"), Path(folder, "data.json")
         with writing(folder):

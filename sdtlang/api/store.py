@@ -1,7 +1,7 @@
 """Saved fits: NetCDF files of arrays and JSON, which run no code when they are opened."""
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,15 +14,16 @@ from sdtlang.api.diagnosis import diagnose
 from sdtlang.api.labelled import from_posterior, to_tree
 from sdtlang.api.record import Fit
 from sdtlang.api.sampling import Request, Sampling
-from sdtlang.design import Coding, build
+from sdtlang.columns import Coding
+from sdtlang.design import build
 from sdtlang.errors import Error, Note, Source, Span
 from sdtlang.families.priors import Prior
+from sdtlang.files import replacing
 from sdtlang.ir import IR, Unknown
 from sdtlang.model import parse
 from sdtlang.model.spec import Sampler
 from sdtlang.optimize import Passes
 from sdtlang.runtime import Settings
-from sdtlang.runtime.files import replacing
 
 FORMAT = 1
 _MARK = "sdtlang_format"
@@ -115,7 +116,7 @@ def _restore(tree: xr.DataTree) -> Fit:
         and Request(
             Sampler(**request["sampler"]), Passes(**request["passes"]), request["approximate"]
         ),
-        settings and Settings(**settings),
+        settings and Settings(**{field.name: settings[field.name] for field in fields(Settings)}),
         stats,
         diagnose(design.ir, parameters, chains, int(np.sum(stats.get("diverging", 0)))),
         manifest["cpu_seconds"],

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from sdtlang.brms.history import ACROSS_ROWS, Frame
 from sdtlang.brms.values import Scope, brief, is_small, require_known, resolve
+from sdtlang.columns.functions import FUNCTIONS
+from sdtlang.columns.table import CONSTANTS
 from sdtlang.design.contrasts import CONTRASTS
-from sdtlang.design.functions import FUNCTIONS
-from sdtlang.design.table import CONSTANTS
 from sdtlang.errors import Error, Note
 from sdtlang.syntax import match_arguments, names, walk
 from sdtlang.syntax.pipes import unpipe

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from sdtlang.columns import Contrast
 from sdtlang.data import Data
-from sdtlang.design import Contrast, Design
+from sdtlang.design import Design
 from sdtlang.model.spec import Column, Contrasts, Cumulative, Filter, OutcomeCounts, Response
 from sdtlang.syntax import deparse, quote_name, quote_string, walk
 from sdtlang.syntax.printer import exact_number

@@ -5,10 +5,10 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from sdtlang.brms.saving import save
 from sdtlang.brms.script import Found, find_models
 from sdtlang.brms.translation import one_line, translate
 from sdtlang.errors import Error, Note, printable
+from sdtlang.files import save_texts
 from sdtlang.model import Model, parse
 from sdtlang.model.files import read_text
 from sdtlang.syntax.parser import MAX_SCRIPT_CHARACTERS, make_source
@@ -60,7 +60,7 @@ def port(
     pairs = zip(_file_names(found), found, strict=True)
     ported = {stem: _ported(stem, each, Path(name).name) for stem, each in pairs}
     if output is not None:
-        save(
+        save_texts(
             {Path(output, f"{k}.sdt"): each.text for k, each in ported.items() if each.text}, force
         )
     return ported

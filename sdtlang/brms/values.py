@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import islice
 
 from sdtlang.brms.history import Frame
+from sdtlang.columns.table import CONSTANTS
 from sdtlang.design.layout import Layout
 from sdtlang.design.responses import response_nodes
-from sdtlang.design.table import CONSTANTS
 from sdtlang.errors import Error, Span
 from sdtlang.families import LINKS
 from sdtlang.model.likelihoods import FAMILIES
@@ -17,7 +17,7 @@ from sdtlang.model.literals import number
 from sdtlang.model.parts import Formula, is_call
 from sdtlang.model.spec import Model, PriorStatement
 from sdtlang.model.statements import assemble
-from sdtlang.syntax import names, walk
+from sdtlang.syntax import names_in, walk
 from sdtlang.syntax.arguments import split_arguments
 from sdtlang.syntax.nodes import MAX_NESTING
 from sdtlang.syntax.pipes import unpipe
@@ -70,8 +70,7 @@ class Fit:
     def columns(self) -> list[str]:
         nodes = response_nodes(self.model.response, observed=True)
         nodes += [node for node, _ in Layout(self.model).needs(None)]
-        read = dict.fromkeys(name.text for node in nodes for name in names(node))
-        return [name for name in read if name not in ("TRUE", "FALSE")]
+        return [name for name in names_in(*nodes) if name not in ("TRUE", "FALSE")]
 
 
 @dataclass(frozen=True)

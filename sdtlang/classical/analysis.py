@@ -9,9 +9,8 @@ import pandas as pd
 from sdtlang.classical.curve import Curve
 from sdtlang.classical.curves import Curves
 from sdtlang.classical.inference import Inference
-from sdtlang.classical.options import Names
 from sdtlang.classical.scores import entries, need_layout
-from sdtlang.classical.trials import Groups, Trials, describe
+from sdtlang.classical.trials import Groups, Names, Trials, describe
 from sdtlang.data import Data
 from sdtlang.errors import Error, Note
 

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtr, ndtri
 
-from sdtlang.classical.curve import Floats, rates, runs
+from sdtlang.arrays import Floats
+from sdtlang.classical.curve import rates, runs
 
 MOST_CATEGORIES = 100
 _MOST_STEPS = 200

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from sdtlang.classical.curve import Curve, Floats, Indices, rates, runs
+from sdtlang.arrays import Floats, Indices
+from sdtlang.classical.curve import Curve, rates, runs
 
 Statistic = Callable[[Floats, Floats], Floats]
 

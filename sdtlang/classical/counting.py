@@ -6,14 +6,14 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from sdtlang.classical.curve import Bools, Floats
+from sdtlang.arrays import Bools, Floats
 from sdtlang.classical.formulas import CORRECTIONS, forced_choice_measures, yes_no_measures
-from sdtlang.classical.options import Names, check_choice, check_proportion, check_whole
 from sdtlang.classical.summary import YES_NO_CHANCE, summarised
-from sdtlang.classical.trials import Trials, describe, joined
+from sdtlang.classical.trials import Names, Trials, describe, joined
 from sdtlang.data import Data
 from sdtlang.errors import Error, Note
 from sdtlang.families import MAX_ALTERNATIVES
+from sdtlang.options import check_choice, check_count, check_given_shares, check_share
 from sdtlang.syntax.tree import Node
 
 OUTCOMES = ("hit", "miss", "false_alarm", "correct_rejection")
@@ -53,8 +53,8 @@ def measures(
     levels, and the table has their means and t-tests against chance.
     """
     check_choice("correction", correction, CORRECTIONS)
-    check_proportion("base_rate", base_rate)
-    check_proportion("level", level)
+    check_given_shares(base_rate=base_rate)
+    check_share("level", level)
     answers = {"response": response, "signal": signal, "correct": correct}
     _check_layout(answers, count, counts, alternatives, base_rate)
     trials = Trials(data, filter)
@@ -107,7 +107,7 @@ def _check_layout(
 ) -> None:
     given = {name for name, value in {**answers, "counts": counts}.items() if value is not None}
     if alternatives is not None:
-        check_whole("alternatives", alternatives, 2, MAX_ALTERNATIVES)
+        check_count("alternatives", alternatives, 2, MAX_ALTERNATIVES)
         if given not in ({"correct"}, {"counts"}) or base_rate is not None:
             raise Error(
                 "forced choice takes either `correct` or `counts`",

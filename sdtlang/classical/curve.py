@@ -8,11 +8,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
-Bools = NDArray[np.bool_]
+from sdtlang.arrays import Bools, Floats, Indices
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,9 +50,8 @@ class Curve:
         return np.where(self.is_signal, for_signal[self.bins], for_noise[self.bins])
 
     def delong_variance(self) -> float:
-        return _variance_of_mean(_share_below(self.noise), self.signal) + _variance_of_mean(
-            _share_below(self.signal), self.noise
-        )
+        of_signal = _variance_of_mean(_share_below(self.noise), self.signal)
+        return of_signal + _variance_of_mean(_share_below(self.signal), self.noise)
 
 
 def paired_variance(first: Curve, second: Curve) -> float:

@@ -8,16 +8,17 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
+from sdtlang.arrays import Floats
 from sdtlang.classical import comparison
 from sdtlang.classical.binormal import Line, least_squares, maximum_likelihood
-from sdtlang.classical.curve import Curve, Floats, hit_rates_at, rates, standardised
+from sdtlang.classical.curve import Curve, hit_rates_at, rates, standardised
 from sdtlang.classical.inference import Estimate, Inference
-from sdtlang.classical.options import check_choice, check_limit, check_proportion
 from sdtlang.classical.power import critical_value, power_of, trials_needed
 from sdtlang.classical.scores import threshold_labels
 from sdtlang.classical.thresholds import threshold_table
 from sdtlang.classical.trials import describe, joined
 from sdtlang.errors import Note
+from sdtlang.options import check_choice, check_given_shares, check_share
 
 METHODS = {"ml": maximum_likelihood, "proc": least_squares}
 
@@ -46,8 +47,7 @@ class Curves:
         `partial` is the false-alarm rate that the partial area runs to. `smallest` adds one-sided
         tests that the AUC is above, and that it is below, the smallest AUC of interest.
         """
-        check_limit(partial)
-        check_proportion("smallest", smallest)
+        check_given_shares(partial=partial, smallest=smallest)
         table = pd.DataFrame([self._areas(curve, partial, smallest) for curve in self.curves])
         notes = self._method_notes("AUC intervals", self.inference.interval == "bootstrap")
         if partial is not None:
@@ -114,7 +114,7 @@ class Curves:
         """Pointwise bootstrap intervals of the hit rate, at false-alarm rates 0, 0.01, ..., 1."""
         grid = np.arange(101) / 100 if at is None else np.array(list(at), dtype=float)
         for rate in grid[(grid != 0) & (grid != 1)]:
-            check_proportion("at", rate)
+            check_share("at", rate)
         parts = [self.band_of(curve, grid) for curve in self.curves]
         return self._stacked(parts, self._method_notes("the band's pointwise intervals"))
 
@@ -141,9 +141,7 @@ class Curves:
 
         `smallest` is the smallest difference in AUC of interest. `power` is the power to plan for.
         """
-        check_limit(partial)
-        check_proportion("smallest", smallest)
-        check_proportion("power", power)
+        check_given_shares(partial=partial, smallest=smallest, power=power)
         between = comparison.compared_column(self.keys, between)
         rows, places = [], []
         for earlier, later in comparison.pairs_of_curves(self.keys, between):
@@ -228,8 +226,7 @@ class Curves:
         self, *, smallest: float = 0.5, power: float = 0.8, one_sided: bool = False
     ) -> pd.DataFrame:
         """If each AUC were the truth: the power against `smallest`, and the sample needed."""
-        check_proportion("smallest", smallest)
-        check_proportion("power", power)
+        check_given_shares(smallest=smallest, power=power)
         critical = critical_value(1 - self.inference.level, one_sided)
         rows = [self._power(curve, smallest, power, critical) for curve in self.curves]
         note = Note(

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from sdtlang.arrays import Bools, Floats, Indices
 from sdtlang.classical.binormal import density
-from sdtlang.classical.curve import Bools, Floats, Indices
 from sdtlang.expr import Const, evaluate, predictor
 from sdtlang.families import forced_choice
 
@@ -41,6 +41,7 @@ def yes_no_measures(
     standard_error = np.sqrt(_variance_of_z(safe_h, signal) + _variance_of_z(safe_f, noise))
     log_beta = (z_f**2 - z_h**2) / 2
     base = signal / (signal + noise) if base_rate is None else base_rate
+    rightly_yes, rightly_no = base * h, (1 - base) * (1 - f)
     return pd.DataFrame(
         {
             "hits": hits,
@@ -67,10 +68,8 @@ def yes_no_measures(
             "diagnosticity": h / f,
             "positive_likelihood_ratio": h / f,
             "negative_likelihood_ratio": (1 - h) / (1 - f),
-            "positive_predictive_value": base * h / (base * h + (1 - base) * f),
-            "negative_predictive_value": (1 - base)
-            * (1 - f)
-            / ((1 - base) * (1 - f) + base * (1 - h)),
+            "positive_predictive_value": rightly_yes / (rightly_yes + (1 - base) * f),
+            "negative_predictive_value": rightly_no / (rightly_no + base * (1 - h)),
         }
     )
 
@@ -121,6 +120,5 @@ def _forced_choice_dprime(accuracy: Floats, alternatives: int) -> tuple[Floats, 
     gradient = (probability(dprime + 1e-5) - probability(dprime - 1e-5)) / 2e-5
     # Exactly 0 at chance, where bisection would leave rounding error to print.
     exact = [accuracy == 0, accuracy == 1, accuracy == 1 / alternatives]
-    return np.select(exact, [-np.inf, np.inf, 0.0], dprime), np.where(
-        exact[0] | exact[1], np.nan, gradient
-    )
+    dprime = np.select(exact, [-np.inf, np.inf, 0.0], dprime)
+    return dprime, np.where(np.isinf(dprime), np.nan, gradient)

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import ndtr, ndtri, stdtr, stdtrit
 
+from sdtlang.arrays import Floats
 from sdtlang.classical import bootstrap
-from sdtlang.classical.curve import Curve, Floats, area, paired_variance, partial_area
-from sdtlang.classical.options import check_choice, check_proportion, check_whole
+from sdtlang.classical.curve import Curve, area, paired_variance, partial_area
+from sdtlang.options import check_choice, check_count, check_share
 
 INTERVALS = ("delong", "bootstrap")
 
@@ -49,9 +50,9 @@ class Inference:
 
     def __post_init__(self) -> None:
         check_choice("interval", self.interval, INTERVALS)
-        check_proportion("level", self.level)
-        check_whole("replicates", self.replicates, 100, 1_000_000)
-        check_whole("seed", self.seed, 0, 2**63)
+        check_share("level", self.level)
+        check_count("replicates", self.replicates, 100, 1_000_000)
+        check_count("seed", self.seed, 0, 2**63)
 
     def auc(self, curve: Curve) -> Estimate:
         if not curve.is_defined:

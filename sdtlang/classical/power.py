@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
-from sdtlang.classical.options import check_proportion
 from sdtlang.errors import Error
+from sdtlang.options import check_given_shares
 
 
 def roc_power(
@@ -24,8 +24,7 @@ def roc_power(
 
     `ratio` is the number of noise trials for each signal trial. Trials are taken as independent.
     """
-    for name, value in {"auc": auc, "power": power, "smallest": smallest, "alpha": alpha}.items():
-        check_proportion(name, value)
+    check_given_shares(auc=auc, power=power, smallest=smallest, alpha=alpha)
     for name, value in {"signal_trials": signal_trials, "ratio": ratio}.items():
         if value is not None and not 0 < value < math.inf:
             raise Error(f"`{name}` must be a positive number, not {value}")

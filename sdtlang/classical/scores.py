@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from sdtlang.classical.curve import Bools, Curve, Floats, Indices
-from sdtlang.classical.options import Names, listed
-from sdtlang.classical.trials import Trials
-from sdtlang.design.collation import sort_key
-from sdtlang.design.operands import Operand
-from sdtlang.design.two_values import level_numbers
+from sdtlang.arrays import Bools, Floats, Indices
+from sdtlang.classical.curve import Curve
+from sdtlang.classical.trials import Names, Trials, listed
+from sdtlang.columns.collation import sort_key
+from sdtlang.columns.operands import Operand
+from sdtlang.columns.two_values import level_numbers
 from sdtlang.errors import Error, Note, quote_all
 from sdtlang.syntax.tree import Node
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtr, stdtrit
 
-from sdtlang.classical.curve import Floats
+from sdtlang.arrays import Floats
 from sdtlang.classical.trials import joined
 from sdtlang.errors import Note
 

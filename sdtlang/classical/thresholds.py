@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, log_expit
 
-from sdtlang.classical.curve import Curve, Floats, at_or_above
+from sdtlang.arrays import Floats
+from sdtlang.classical.curve import Curve, at_or_above
 
 
 def threshold_table(curve: Curve) -> pd.DataFrame:

@@ -1,28 +1,36 @@
 """The columns that an analysis names, read by the same rules as a model's."""
 
-import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from sdtlang.classical.curve import Bools, Floats, Indices
-from sdtlang.classical.options import Names, listed
+from sdtlang.arrays import Bools, Floats, Indices
+from sdtlang.columns import steps
+from sdtlang.columns.coding import Coding
+from sdtlang.columns.collation import label_number, lookalikes
+from sdtlang.columns.missing import drop_missing
+from sdtlang.columns.operands import Operand
+from sdtlang.columns.table import Table
+from sdtlang.columns.two_values import no_and_yes, time_outs
 from sdtlang.data import Data, read
 from sdtlang.data.cells import narrowed
 from sdtlang.data.notes import attached
-from sdtlang.design import steps
-from sdtlang.design.coding import Coding
-from sdtlang.design.collation import label_number, lookalikes
-from sdtlang.design.missing import drop_missing
-from sdtlang.design.operands import Operand
-from sdtlang.design.table import Table
-from sdtlang.design.two_values import no_and_yes, time_outs
-from sdtlang.errors import Error, Note, SdtWarning, Source, Span, quote_all
+from sdtlang.errors import Error, Note, Source, Span, quote_all, warn
 from sdtlang.model.spec import Filter
 from sdtlang.syntax import deparse, parse_expression, quote_string
 from sdtlang.syntax.tree import Name, Node
+
+Names: TypeAlias = str | Iterable[str] | None
+
+
+def listed(names: Names, columns: Collection[str] = ()) -> list[str]:
+    """Names given as a list, or in one string with commas between them."""
+    if isinstance(names, str):
+        return [names] if names in columns else [name.strip() for name in names.split(",")]
+    return [] if names is None else [str(name) for name in names]
 
 
 @dataclass(frozen=True)
@@ -173,7 +181,5 @@ def joined(keys: pd.DataFrame, values: pd.DataFrame, notes: Iterable[Note]) -> p
         Note(f"your column `{old}` is `{new}` in this table") for old, new in renamed.items()
     ]
     table.attrs = {"notes": attached([*notes, *clashes])}
-    for note in table.attrs["notes"]:
-        if note.warning:
-            warnings.warn(str(note), SdtWarning, stacklevel=3)
+    warn(table.attrs["notes"], stacklevel=3)
     return table

@@ -1,13 +1,13 @@
 """The commands that read numbers off a saved fit. Their options are the functions' keywords."""
 
 import argparse
-import warnings
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from sdtlang.cli.output import add_by, add_format, comma_separated, print_table
 from sdtlang.cli.questions import (
     add_average,
+    add_comparisons,
     add_flag,
     add_grid,
     add_group,
@@ -18,9 +18,8 @@ from sdtlang.cli.questions import (
     add_seed,
     add_simulation,
     numbers,
-    weights,
 )
-from sdtlang.errors import Error, SdtWarning
+from sdtlang.errors import Error
 
 if TYPE_CHECKING:
     from sdtlang.cli import Commands
@@ -44,11 +43,7 @@ def register(commands: "Commands") -> None:
     parser = add("contrast", help, add_grid, add_quantities, add_interval)
     help = "the factor to compare; A,B gives differences of differences"
     parser.add_argument("factor", metavar="A", type=comma_separated, help=help)
-    kinds = ("pairwise", "consecutive", "reference")
-    parser.add_argument("--kind", choices=kinds, help="which levels to compare (all pairs)")
-    parser.add_argument("--reference", metavar="LEVEL", help="compare each level with this one")
-    help = "a contrast of your own, such as a=-1,b=0.5,c=0.5"
-    parser.add_argument("--weights", metavar="LEVEL=W,...", type=weights, help=help)
+    add_comparisons(parser)
 
     parser = add(
         "hypothesis", "the evidence for claims about parameters and quantities", add_average
@@ -107,10 +102,7 @@ def _answer(function: str, options: argparse.Namespace) -> None:
     keywords = {k: v for k, v in vars(options).items() if k not in ("fit", "format", "run")}
     if "data" in keywords:
         keywords["data"] = options.data or None
-    # The table's own notes say the same, once.
-    with warnings.catch_warnings(action="ignore", category=SdtWarning):
-        table = getattr(posterior, function)(api.load(options.fit), **keywords)
-    print_table(table, options.format)
+    print_table(getattr(posterior, function)(api.load(options.fit), **keywords), options.format)
 
 
 def _compare(options: argparse.Namespace) -> None:
@@ -118,6 +110,5 @@ def _compare(options: argparse.Namespace) -> None:
 
     if len(set(options.fits)) < 2:
         raise Error("`compare` needs two or more different fits")
-    with warnings.catch_warnings(action="ignore", category=SdtWarning):
-        table = posterior.compare({path: api.load(path) for path in options.fits})
+    table = posterior.compare({path: api.load(path) for path in options.fits})
     print_table(table, options.format)

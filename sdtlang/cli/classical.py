@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from sdtlang.cli.output import add_by, add_data, add_format, comma_separated, print_table
+from sdtlang.cli.questions import numbers
 from sdtlang.errors import Error
 
 if TYPE_CHECKING:
@@ -90,7 +91,7 @@ def _register_roc(commands: "Commands") -> None:
     add("--replicates", metavar="N", type=int, help="of the bootstrap (default: 2000)")
     add("--seed", metavar="N", type=int, help="of the bootstrap (default: 1)")
     add("--between", metavar="COL", help="the --by column whose levels are compared")
-    add("--at", metavar="F,F", type=rates, help="the false-alarm rates of the band")
+    add("--at", metavar="F,F", type=numbers, help="the false-alarm rates of the band")
     add("--method", choices=("ml", "proc"), help="of the binormal fit (default: ml)")
     _add_planning(
         parser, "the smallest AUC of interest, or in a comparison the smallest difference"
@@ -135,10 +136,6 @@ def _add_planning(parser: argparse.ArgumentParser, smallest: str) -> None:
 
 def _add_names(parser: argparse.ArgumentParser, flag: str, metavar: str, help: str) -> None:
     parser.add_argument(flag, metavar=metavar, type=comma_separated, help=help)
-
-
-def rates(text: str) -> list[float]:
-    return [float(rate) for rate in comma_separated(text)]
 
 
 def _given(options: argparse.Namespace, names: str) -> dict[str, Any]:

@@ -77,12 +77,7 @@ def _add_figure_options(plot: argparse.ArgumentParser) -> None:
         add(plot)
     questions.add_simulation(plot)
     questions.add_seed(plot)
-    kinds = ("pairwise", "consecutive", "reference")
-    help = "which levels a contrast compares (all pairs)"
-    plot.add_argument("--kind", dest="pairs", choices=kinds, help=help)
-    plot.add_argument("--reference", metavar="LEVEL", help="compare each level with this one")
-    help = "a contrast of your own, such as a=-1,b=0.5,c=0.5"
-    plot.add_argument("--weights", metavar="LEVEL=W,...", type=questions.weights, help=help)
+    questions.add_comparisons(plot, kind="pairs")
     plot.add_argument("--criterion", choices=("c", "k"), help="the one that `joint` shows (c)")
     help = "the parameters whose names start with any of these"
     plot.add_argument("--names", metavar="START,...", type=comma_separated, help=help)

@@ -129,7 +129,7 @@ def _stan(options: argparse.Namespace) -> None:
 def _examples(options: argparse.Namespace) -> None:
     from importlib.resources import files
 
-    from sdtlang.runtime.files import writing
+    from sdtlang.files import writing
 
     folder = Path(options.folder)
     with writing(folder):

@@ -42,10 +42,10 @@ def _export(options: argparse.Namespace) -> None:
     from pathlib import Path
 
     from sdtlang.brms import export
-    from sdtlang.brms.saving import save
+    from sdtlang.files import save_texts
 
     script = export(options.model, options.data, to=options.to)
     if options.output:
-        save({Path(options.output): script}, options.force)
+        save_texts({Path(options.output): script}, options.force)
     else:
         print(script, end="")

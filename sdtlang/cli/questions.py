@@ -33,7 +33,7 @@ def add_interval(parser: argparse.ArgumentParser) -> None:
 def add_grid(parser: argparse.ArgumentParser) -> None:
     add_by(parser, "factors to split by; a grouping factor gives each of its levels")
     help = "values of a covariate or levels of a factor, such as age=20,60; may be repeated"
-    parser.add_argument("--at", metavar="A=X,Y", type=_setting, action=_Gather, help=help)
+    parser.add_argument("--at", metavar="A=X,Y", type=column_values, action=_Gather, help=help)
 
 
 def add_names(parser: argparse.ArgumentParser) -> None:
@@ -58,6 +58,19 @@ def add_quantities(parser: argparse.ArgumentParser) -> None:
         parser.add_argument(option, metavar="P", type=float, help=help)
     help = "add the share of d′, c and k within this distance of 0, or between LOW,HIGH"
     parser.add_argument("--rope", metavar="WIDTH", type=numbers, help=help)
+
+
+def add_comparisons(parser: argparse.ArgumentParser, kind: str = "kind") -> None:
+    """`kind` is where the value of --kind goes."""
+    kinds, help = ("pairwise", "consecutive", "reference"), "which levels to compare (all pairs)"
+    parser.add_argument("--kind", dest=kind, choices=kinds, help=help)
+    parser.add_argument("--reference", metavar="LEVEL", help="compare each level with this one")
+    add_weights(parser)
+
+
+def add_weights(parser: argparse.ArgumentParser) -> None:
+    help = "a contrast of your own, such as a=-1,b=0.5,c=0.5"
+    parser.add_argument("--weights", metavar="LEVEL=W,...", type=_weights, help=help)
 
 
 def add_group(parser: argparse.ArgumentParser) -> None:
@@ -87,14 +100,14 @@ def numbers(text: str) -> list[float]:
         raise argparse.ArgumentTypeError(f"{text!r} is not a number or a list of them") from None
 
 
-def _setting(text: str) -> tuple[str, list[str]]:
+def column_values(text: str) -> tuple[str, list[str]]:
     name, equals, values = text.partition("=")
     if not equals:
-        raise argparse.ArgumentTypeError(f"{text!r} must look like age=20,60")
+        raise argparse.ArgumentTypeError(f"{text!r} must look like age=20,60 or group=a,b")
     return name.strip().strip("`"), comma_separated(values)
 
 
-def weights(text: str) -> dict[str, float] | list[float]:
+def _weights(text: str) -> dict[str, float] | list[float]:
     if "=" not in text:
         return numbers(text)
     terms = (term.rpartition("=") for term in comma_separated(text))

@@ -37,8 +37,7 @@ def register(commands: "Commands") -> None:
     add = power.add_argument
     help = "the factor to compare; without it, the quantities themselves are tested"
     add("--contrast", metavar="A", type=comma_separated, help=help)
-    help = "a contrast of your own, such as a=-1,b=0.5,c=0.5"
-    add("--weights", metavar="LEVEL=W,...", type=questions.weights, help=help)
+    questions.add_weights(power)
     questions.add_grid(power)
     add("--quantities", metavar="Q,...", type=comma_separated, help="what to test (dprime)")
     add("--slope", metavar="X", help="test the change for one unit of this covariate")
@@ -69,7 +68,7 @@ def _command(commands: "Commands", name: str, help: str, count: str) -> argparse
     add("--trials", metavar=count, type=_counts, help="for each participant")
     for option, meaning in _CONDITIONS.items():
         flag, help = f"--{option.replace('_', '-')}", f"{meaning}; may be repeated"
-        add(flag, metavar="COLUMN=A,B", type=_condition, action="append", help=help)
+        add(flag, metavar="COLUMN=A,B", type=questions.column_values, action="append", help=help)
     add("--ratings", metavar="N|A,B,...", type=comma_separated, help="the scale, or its length")
     add("--answers", metavar="NO,YES", type=comma_separated, help="the two responses (0,1)")
     return parser
@@ -106,13 +105,6 @@ def _size(text: str) -> object:
     return {column.strip().strip("`"): _counts(counts)} if column else _counts(counts)
 
 
-def _condition(text: str) -> tuple[str, list[str]]:
-    column, equals, levels = text.partition("=")
-    if not equals:
-        raise argparse.ArgumentTypeError(f"{text!r} must look like group=control,treated")
-    return column.strip().strip("`"), comma_separated(levels)
-
-
 def _keywords(options: argparse.Namespace) -> dict[str, Any]:
     from sdtlang.studies.recording import typed
 
@@ -140,7 +132,7 @@ def _model_or_fit(path: str) -> object:
 
 
 def _simulate(options: argparse.Namespace) -> None:
-    from sdtlang.runtime.files import replacing, writing
+    from sdtlang.files import save_texts
     from sdtlang.studies import simulate
 
     trials = simulate(**_keywords(options))
@@ -149,13 +141,7 @@ def _simulate(options: argparse.Namespace) -> None:
         return
     with redirect_stdout(io.StringIO()) as text:
         print_table(trials, "csv")
-    path, contents = Path(options.output), text.getvalue().encode()
-    with writing(path):
-        if path.is_file() and not options.force and path.read_bytes() not in (b"", contents):
-            hint = "choose another name, or replace it with --force"
-            raise Error(f"`{path}` exists, and holds something else", hint=hint)
-    with replacing(path) as draft:
-        draft.write_bytes(contents)
+    save_texts({Path(options.output): text.getvalue()}, options.force)
 
 
 def _power(options: argparse.Namespace) -> None:
@@ -178,9 +164,9 @@ def _calibrate(options: argparse.Namespace) -> int:
 def _check_plot(path: str | None) -> None:
     """Before the fits, which may take hours."""
     if path is not None:
+        from sdtlang.files import check_writable
+        from sdtlang.options import check_choice
         from sdtlang.plots.style import FORMATS
-        from sdtlang.posterior.tables import check_choice
-        from sdtlang.runtime.files import check_writable
 
         check_choice("the ending of --plot", Path(path).suffix.lower().lstrip("."), FORMATS)
         check_writable(path)

@@ -13,10 +13,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from sdtlang.arrays import LARGEST_EXACT_INTEGER, Floats, Indices
 from sdtlang.errors import Error, Note
 
 MISSING = ("", "NA", "NaN")
-LARGEST_EXACT_INTEGER = 2**53
 NUMBER = r"[-+−]?(?:(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:[eE][-+]?[0-9]+)?|[iI]nf)|nan"
 _MAYBE_THOUSANDS = r"[-+−]?[1-9][0-9]{0,2}[.,][0-9]{3}"
 _THOUSANDS = r"[-+−]?[1-9][0-9]{0,2}(?:[.,'’ \x{a0}\x{202f}][0-9]{3})+(?:[.,][0-9]+)?"
@@ -31,7 +31,7 @@ class _Cells:
     """A column as its distinct spellings, which are few in most, and each row's place in them."""
 
     spellings: pd.Series
-    codes: NDArray[np.intp]
+    codes: Indices
     padded_twin: str | None
 
     @staticmethod
@@ -80,7 +80,7 @@ class _Cells:
         return bool(large.str.fullmatch("-?[0-9]+").any())
 
     @cached_property
-    def numbers(self) -> NDArray[np.float64]:
+    def numbers(self) -> Floats:
         plain = self.spellings.str.replace(",", ".").str.replace("−", "-")
         return np.asarray(plain.astype("float64[pyarrow]").to_numpy(float, na_value=np.nan))
 
@@ -117,7 +117,7 @@ def composed(text: pd.Series) -> pd.Series:
     return text.mask(text.isin(changes), text.map(changes)) if changes else text
 
 
-def narrowed(numbers: NDArray[np.float64]) -> NDArray[np.float64] | NDArray[np.int64]:
+def narrowed(numbers: Floats) -> Floats | NDArray[np.int64]:
     """Whole numbers as integers, since a file may spell the label 1 as `1.0`."""
     whole = (np.abs(numbers) < LARGEST_EXACT_INTEGER).all() and (numbers == numbers.round()).all()
     return numbers.astype(np.int64) if whole else numbers

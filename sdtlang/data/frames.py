@@ -7,8 +7,9 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api import types
 
+from sdtlang.arrays import LARGEST_EXACT_INTEGER
 from sdtlang.data import grid
-from sdtlang.data.cells import LARGEST_EXACT_INTEGER, MISSING, composed, typed
+from sdtlang.data.cells import MISSING, composed, typed
 from sdtlang.errors import Note
 
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
+from sdtlang.columns.operands import spelling
 from sdtlang.design import defaults
 from sdtlang.design.groups import Placement
 from sdtlang.design.layout import Grouping, Member
 from sdtlang.design.matrices import Column, Matrix
-from sdtlang.design.operands import spelling
 from sdtlang.design.priors import Target, resolve
 from sdtlang.design.rows import GroupMatrices
 from sdtlang.design.unknowns import Setting, Unknowns, prefixed

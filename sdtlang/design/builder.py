@@ -6,19 +6,20 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from sdtlang.design import checks, defaults, responses, signals, steps
+from sdtlang.columns import steps
+from sdtlang.columns.coding import Coding
+from sdtlang.columns.limits import check_cells
+from sdtlang.columns.missing import drop_missing
+from sdtlang.columns.table import Table
+from sdtlang.design import checks, defaults, responses, signals
 from sdtlang.design.blocks import blocks
-from sdtlang.design.coding import Coding
 from sdtlang.design.design import Design
 from sdtlang.design.layout import FEWEST_RATINGS, Layout
 from sdtlang.design.likelihoods import likelihood
-from sdtlang.design.limits import check_cells
-from sdtlang.design.missing import drop_missing
 from sdtlang.design.priors import PriorBook
 from sdtlang.design.responses import Responses
 from sdtlang.design.rows import Inputs, read_inputs
 from sdtlang.design.signals import SIGNAL_COLUMN, Signal
-from sdtlang.design.table import Table
 from sdtlang.design.unknowns import Setting, Unknowns, place_coefficients, population
 from sdtlang.errors import Error, Note
 from sdtlang.families import Likelihood

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from sdtlang.arrays import Floats
 from sdtlang.design.defaults import origin
 from sdtlang.design.matrices import Matrix
-from sdtlang.expr import Floats
 
 _TOLERANCE = 1e-11
 

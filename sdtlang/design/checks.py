@@ -5,19 +5,20 @@ from itertools import product
 
 import numpy as np
 
+from sdtlang.arrays import Floats
+from sdtlang.columns.collation import lookalikes
+from sdtlang.columns.table import Table
 from sdtlang.design.centring import redundant
-from sdtlang.design.collation import lookalikes
 from sdtlang.design.layout import FEWEST_RATINGS, Layout
 from sdtlang.design.rows import Inputs
 from sdtlang.design.signals import Signal
-from sdtlang.design.table import Table, names_in
 from sdtlang.design.unknowns import Setting, Unknowns, coefficient_name
 from sdtlang.errors import Error, Note, quote_all
-from sdtlang.expr import Apply, Expr, Floats, covariate, evaluate, nodes, refs
+from sdtlang.expr import Apply, Expr, covariate, evaluate, nodes, refs
 from sdtlang.families import Latent
 from sdtlang.families.yes_no import is_probability
 from sdtlang.model.spec import MEAN, LinearFormula, Model, YesNo
-from sdtlang.syntax import deparse, quote_name
+from sdtlang.syntax import deparse, names_in, quote_name
 
 
 def check_parameter_names(table: Table, layout: Layout) -> None:

@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy
 
-from sdtlang.design.coding import Contrast
-from sdtlang.design.limits import MAX_DEGREE
-from sdtlang.design.operands import Operand
-from sdtlang.design.polynomials import orthonormal, recurrence
-from sdtlang.design.table import Table
+from sdtlang.arrays import Floats
+from sdtlang.columns.coding import Contrast
+from sdtlang.columns.limits import MAX_DEGREE
+from sdtlang.columns.operands import Operand
+from sdtlang.columns.polynomials import orthonormal, recurrence
+from sdtlang.columns.table import Table
 from sdtlang.errors import Error, Note, Span, quote_all, suggest
-from sdtlang.expr import PRIMITIVES, Floats
+from sdtlang.expr import PRIMITIVES
 from sdtlang.syntax import deparse, match_arguments, unwrap, walk
 from sdtlang.syntax.tree import Binary, Call, Name, Node, String, Sum, Unary
 

@@ -7,10 +7,11 @@ from math import hypot, log, prod
 
 import numpy as np
 
+from sdtlang.arrays import Floats
 from sdtlang.design.layout import SPACING, Layout
 from sdtlang.design.matrices import Column, Matrix
 from sdtlang.design.variables import Part
-from sdtlang.expr import Expr, Floats, affine, covariate, evaluate, refs
+from sdtlang.expr import Expr, affine, covariate, evaluate, refs
 from sdtlang.families import Likelihood
 from sdtlang.families.priors import Prior
 from sdtlang.model.spec import MEAN, Detection, ForcedChoice

@@ -7,18 +7,17 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from sdtlang.design import steps
-from sdtlang.design.coding import Coding
+from sdtlang.arrays import Bools, Floats
+from sdtlang.columns import steps
+from sdtlang.columns.coding import Coding
+from sdtlang.columns.missing import refuse_missing
+from sdtlang.columns.table import Table
 from sdtlang.design.groups import refuse_unseen
 from sdtlang.design.layout import Layout
 from sdtlang.design.likelihoods import alternatives
-from sdtlang.design.missing import refuse_missing
 from sdtlang.design.rows import GroupMatrices, read_inputs
 from sdtlang.design.signals import Signal, read_signal
-from sdtlang.design.table import Table
-from sdtlang.design.vector import Bools
 from sdtlang.errors import Error, Note, suggest
-from sdtlang.expr import Floats
 from sdtlang.ir.types import IR, BlockRows, Rows
 from sdtlang.model.spec import Detection, Filter, ForcedChoice, Model
 from sdtlang.syntax.tree import Node

@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sdtlang.design.coding import Levels, recall
-from sdtlang.design.factors import joined
+from sdtlang.arrays import Bools, Indices
+from sdtlang.columns.coding import Levels, recall
+from sdtlang.columns.factors import joined
+from sdtlang.columns.limits import check_columns
+from sdtlang.columns.operands import spelling
+from sdtlang.columns.table import Table
+from sdtlang.columns.vector import Vector
 from sdtlang.design.layout import Grouping
-from sdtlang.design.limits import check_columns
-from sdtlang.design.operands import spelling
-from sdtlang.design.table import Table
 from sdtlang.design.variables import level_codes
-from sdtlang.design.vector import Bools, Vector
 from sdtlang.errors import Error, quote_all, suggest
-from sdtlang.ir.types import Indices
 
 
 @dataclass(frozen=True, eq=False)

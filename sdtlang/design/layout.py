@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from graphlib import TopologicalSorter
 
-from sdtlang.design.collation import sort_key
-from sdtlang.design.missing import Need
-from sdtlang.design.operands import spelling
+from sdtlang.arrays import Bools
+from sdtlang.columns.collation import sort_key
+from sdtlang.columns.missing import Need
+from sdtlang.columns.operands import spelling
 from sdtlang.design.variables import column_of
-from sdtlang.design.vector import Bools
 from sdtlang.errors import Error, Span
 from sdtlang.expr import Expr, covariate, predictor, refs
 from sdtlang.model.arithmetic import to_expr

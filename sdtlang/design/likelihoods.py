@@ -3,10 +3,10 @@
 import numpy as np
 
 from sdtlang import families
-from sdtlang.design.coding import recall
+from sdtlang.columns.coding import recall
+from sdtlang.columns.table import Table
 from sdtlang.design.layout import SPACING, Layout
 from sdtlang.design.rows import Inputs
-from sdtlang.design.table import Table
 from sdtlang.errors import Error
 from sdtlang.expr import ZERO, Const, covariate, predictor
 from sdtlang.families import MAX_ALTERNATIVES, Likelihood

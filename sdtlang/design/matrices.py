@@ -12,12 +12,11 @@ from math import prod
 
 import numpy as np
 
-from sdtlang.design.limits import check_columns
-from sdtlang.design.table import Table
+from sdtlang.arrays import Bools, Floats
+from sdtlang.columns.limits import check_columns
+from sdtlang.columns.table import Table
 from sdtlang.design.variables import Factor, Part, Variable, is_monotonic, variable
-from sdtlang.design.vector import Bools
 from sdtlang.errors import Error, Span
-from sdtlang.expr import Floats
 from sdtlang.model.spec import Term, Terms
 from sdtlang.syntax.tree import Node
 
@@ -93,9 +92,8 @@ def model_matrix(
     for term in monotonic:
         if sum(map(is_monotonic, term.variables)) > 1:
             raise Error("a term can hold only one `mo()`", term.variables[-1].span)
-    coded = _coded(plain, variables, terms.intercept or not cmc) + _coded(
-        monotonic, variables, True
-    )
+    coded = _coded(plain, variables, terms.intercept or not cmc)
+    coded += _coded(monotonic, variables, True)
     widths = (prod(each.width(full) for each, full in term) for term in coded)
     check_columns(terms.intercept + sum(widths), span)
     columns = [Column(())] * terms.intercept

@@ -5,16 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sdtlang.design.coding import Levels, recall
-from sdtlang.design.collation import number_label
-from sdtlang.design.limits import MAX_CATEGORIES, MAX_COUNT, check_cells
-from sdtlang.design.operands import Operand
-from sdtlang.design.table import Table
-from sdtlang.design.two_values import level_numbers, no_and_yes, time_outs
-from sdtlang.design.vector import Bools
+from sdtlang.arrays import Bools, Floats, Indices
+from sdtlang.columns.coding import Levels, recall
+from sdtlang.columns.collation import number_label
+from sdtlang.columns.limits import MAX_CATEGORIES, MAX_COUNT, check_cells
+from sdtlang.columns.operands import Operand
+from sdtlang.columns.table import Table
+from sdtlang.columns.two_values import level_numbers, no_and_yes, time_outs
 from sdtlang.errors import Error, Note, quote_all
-from sdtlang.expr import Floats
-from sdtlang.ir.types import Indices
 from sdtlang.model.spec import Cumulative, Detection, ForcedChoice, Model, OutcomeCounts, Response
 from sdtlang.syntax import deparse, quote_string
 from sdtlang.syntax.tree import Node

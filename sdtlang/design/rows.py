@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sdtlang.arrays import Bools, Floats
+from sdtlang.columns.limits import MAX_COLUMNS_IN_ALL, check_cells, check_columns
+from sdtlang.columns.table import Table
 from sdtlang.design.groups import Placement, place
 from sdtlang.design.layout import Grouping, Layout
-from sdtlang.design.limits import MAX_COLUMNS_IN_ALL, check_cells, check_columns
 from sdtlang.design.matrices import Matrix, model_matrix
-from sdtlang.design.table import Table
 from sdtlang.design.variables import covariate, factor, finite, is_monotonic
-from sdtlang.design.vector import Bools
 from sdtlang.errors import Error, Span
-from sdtlang.expr import Floats, refs
+from sdtlang.expr import refs
 from sdtlang.families import Likelihood
 from sdtlang.ir.types import BlockRows, Rows
 from sdtlang.model.spec import MEAN, Cumulative, Detection, LinearFormula, Terms

@@ -3,13 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sdtlang.design.coding import Levels, recall
-from sdtlang.design.operands import spelling
-from sdtlang.design.table import Table
-from sdtlang.design.two_values import no_and_yes
-from sdtlang.design.vector import Bools
+from sdtlang.arrays import Bools, Floats
+from sdtlang.columns.coding import Levels, recall
+from sdtlang.columns.operands import spelling
+from sdtlang.columns.table import Table
+from sdtlang.columns.two_values import no_and_yes
 from sdtlang.errors import Error, Note, quote_all
-from sdtlang.expr import Floats
 from sdtlang.syntax import deparse
 from sdtlang.syntax.tree import Node
 

@@ -7,15 +7,14 @@ from typing import Literal
 
 import numpy as np
 
-from sdtlang.design.coding import Levels, recall
+from sdtlang.arrays import Bools, Floats, Indices
+from sdtlang.columns.coding import Levels, recall
+from sdtlang.columns.limits import MAX_MAGNITUDE, check_columns
+from sdtlang.columns.operands import Operand, spelling
+from sdtlang.columns.table import Table
+from sdtlang.columns.vector import Vector
 from sdtlang.design.contrasts import contrast_of
-from sdtlang.design.limits import MAX_MAGNITUDE, check_columns
-from sdtlang.design.operands import Operand, spelling
-from sdtlang.design.table import Table
-from sdtlang.design.vector import Bools, Vector
 from sdtlang.errors import Error, quote_all, suggest
-from sdtlang.expr import Floats
-from sdtlang.ir.types import Indices
 from sdtlang.syntax import deparse, match_arguments
 from sdtlang.syntax.tree import Call, Node
 

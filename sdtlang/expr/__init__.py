@@ -2,7 +2,7 @@
 
 from sdtlang.expr.algebra import Affine, affine, logarithm, weighted_sum
 from sdtlang.expr.functions import FUNCTIONS
-from sdtlang.expr.primitives import PRIMITIVES, Floats
+from sdtlang.expr.primitives import PRIMITIVES
 from sdtlang.expr.tree import (
     ONE,
     ZERO,
@@ -33,7 +33,6 @@ __all__ = [
     "Apply",
     "Const",
     "Expr",
-    "Floats",
     "Ref",
     "affine",
     "apply",

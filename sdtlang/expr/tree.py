@@ -6,7 +6,8 @@ from typing import Literal, TypeAlias, TypeVar
 
 import numpy as np
 
-from sdtlang.expr.primitives import PRIMITIVES, Floats
+from sdtlang.arrays import Floats
+from sdtlang.expr.primitives import PRIMITIVES
 
 T = TypeVar("T")
 Operand: TypeAlias = "Expr | float"

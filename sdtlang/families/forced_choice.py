@@ -7,7 +7,8 @@ from math import sqrt
 import numpy as np
 import scipy
 
-from sdtlang.expr import ONE, Const, Expr, Floats, apply, exp, total
+from sdtlang.arrays import Floats
+from sdtlang.expr import ONE, Const, Expr, apply, exp, total
 from sdtlang.families.likelihood import Case, Latent, Likelihood
 from sdtlang.families.observer import with_lapses
 

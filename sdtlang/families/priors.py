@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import scipy
 
-from sdtlang.expr import Floats
+from sdtlang.arrays import Floats
 
 
 @dataclass(frozen=True)

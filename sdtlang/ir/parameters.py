@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sdtlang.expr import Expr, Floats, Ref, covariate, evaluate, predictor, refs
-from sdtlang.ir.types import IR, Block, Indices, Predictor, Rows
+from sdtlang.arrays import Floats, Indices
+from sdtlang.expr import Expr, Ref, covariate, evaluate, predictor, refs
+from sdtlang.ir.types import IR, Block, Predictor, Rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +17,13 @@ class Parameters:
     unknowns: Floats  # draw × unknown
     correlations: tuple[Floats, ...]  # for each block: draw × effect × effect
     effects: tuple[Floats, ...]  # for each block: draw × level × effect
+
+    @classmethod
+    def typical(cls, ir: IR, unknowns: Floats) -> "Parameters":
+        """Draws in which each grouping factor has one level, whose effects are zero."""
+        sizes, draws = [len(block.effects) for block in ir.blocks], len(unknowns)
+        correlations = tuple(np.tile(np.eye(size), (draws, 1, 1)) for size in sizes)
+        return cls(unknowns, correlations, tuple(np.zeros((draws, 1, size)) for size in sizes))
 
     def __len__(self) -> int:
         return len(self.unknowns)

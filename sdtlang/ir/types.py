@@ -8,14 +8,9 @@ from itertools import combinations
 from math import inf
 from typing import Literal
 
-import numpy as np
-from numpy.typing import NDArray
-
-from sdtlang.expr import Floats
+from sdtlang.arrays import Floats, Indices
 from sdtlang.families import Likelihood
 from sdtlang.families.priors import Prior
-
-Indices = NDArray[np.intp]
 
 
 @dataclass(frozen=True)

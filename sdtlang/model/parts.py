@@ -45,6 +45,7 @@ _STAN_ARGUMENTS = {
     *("output_dir", "save_warmup", "parallel_chains", "sig_figs", "diagnostics", *CONTROLS),
 }
 _FORMULA_OPTIONS = ("flist", "family", "autocor", "nl", "loop", "center", "cmc", "sparse", "decomp")
+_LOGICAL = ("==", "!=", "<", ">", "<=", ">=", "%in%", "&", "|", "!")
 _FORMULA_FUNCTIONS = ("bf", "brmsformula", "lf", "nlf")
 _FAMILY_FUNCTIONS = (*FAMILIES, "brmsfamily", "mixture", "custom_family", "gaussian")
 
@@ -239,9 +240,7 @@ def row_selection(node: Node) -> tuple[Node, list[Node]] | None:
             match unpipe(rows):
                 case Call("which", [Argument(None, condition)]):
                     return data.value, [condition]
-                case Binary("==" | "!=" | "<" | ">" | "<=" | ">=" | "%in%" | "&" | "|") | Unary(
-                    "!"
-                ):
+                case Binary(operator) | Unary(operator) if operator in _LOGICAL:
                     return data.value, [rows]
     return None
 

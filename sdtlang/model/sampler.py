@@ -2,20 +2,13 @@
 
 from sdtlang.errors import Error
 from sdtlang.model.literals import choice, given, number, switch, whole_number
-from sdtlang.model.spec import Sampler
+from sdtlang.model.spec import LEAST_ADAPT_DELTA, SAMPLER_RANGES, Sampler
 from sdtlang.syntax import match_arguments
 from sdtlang.syntax.tree import Call, Name, Node
 
 CONTROLS = ("adapt_delta", "max_treedepth")
 
-_RANGES = {
-    "chains": (1, 1000),
-    "draws": (1, 10**7),
-    "warmup": (0, 10**7),
-    "iter": (2, 10**7),
-    "seed": (0, 2**31 - 1),
-    "max_treedepth": (1, 30),
-}
+_RANGES = SAMPLER_RANGES | {"iter": (2, SAMPLER_RANGES["draws"][1])}
 _ARGUMENTS = ("...", *_RANGES, "adapt_delta", "control", "sample_prior", "prior_only")
 
 
@@ -34,8 +27,9 @@ def sampler(call: Call) -> Sampler:
         if counts["draws"] < 1:
             raise Error("`iter` must exceed `warmup`, which it includes", arguments["iter"].span)
     adapt_delta = number(arguments["adapt_delta"]) if "adapt_delta" in arguments else None
-    if adapt_delta is not None and not 0 < adapt_delta < 1:
-        raise Error("`adapt_delta` must lie between 0 and 1", arguments["adapt_delta"].span)
+    if adapt_delta is not None and not LEAST_ADAPT_DELTA < adapt_delta < 1:
+        message = f"`adapt_delta` must lie between {LEAST_ADAPT_DELTA} and 1"
+        raise Error(message, arguments["adapt_delta"].span)
     return Sampler(**counts, adapt_delta=adapt_delta, prior_only=_prior_only(arguments))
 
 

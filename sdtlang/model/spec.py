@@ -144,6 +144,16 @@ class PriorStatement(Located):
     upper: float | None = None
 
 
+SAMPLER_RANGES = {
+    "chains": (1, 1000),
+    "draws": (1, 10**9),
+    "warmup": (0, 10**9),
+    "seed": (0, 2**32 - 1),
+    "max_treedepth": (1, 30),
+}
+LEAST_ADAPT_DELTA = 0.1
+
+
 @dataclass(frozen=True)
 class Sampler:
     """What the user asked of the sampler. `draws` are kept from each chain, after warm-up."""

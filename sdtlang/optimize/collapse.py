@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sdtlang.ir import IR, Indices, Rows
+from sdtlang.arrays import Indices
+from sdtlang.ir import IR, Rows
 
 _LARGEST_CODE = 2**62
 

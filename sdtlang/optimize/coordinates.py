@@ -13,8 +13,8 @@ from math import inf, log, sqrt, tau
 import numpy as np
 from scipy.special import erf, expit, log_expit, log_ndtr
 
+from sdtlang.arrays import Floats
 from sdtlang.errors import Error
-from sdtlang.expr import Floats
 from sdtlang.families.priors import Prior
 from sdtlang.ir import IR, Unknown
 

@@ -5,8 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sdtlang.expr import Floats
-from sdtlang.ir import Indices
+from sdtlang.arrays import Floats, Indices
 from sdtlang.optimize.coordinates import Coordinates, Map
 from sdtlang.optimize.scoring import differences, stencil
 

@@ -9,9 +9,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sdtlang.expr import Floats
+from sdtlang.arrays import Bools, Floats
 from sdtlang.ir import IR
 from sdtlang.optimize.pilot import PilotFailed, run_pilot
 from sdtlang.optimize.scoring import Scoring, differences, stencil
@@ -31,7 +30,7 @@ class TradeOff:
     held_by_priors: bool  # the user's own proper priors bound every such change
 
 
-def find_trade_off(ir: IR, among: NDArray[np.bool_] | bool = True) -> TradeOff | None:
+def find_trade_off(ir: IR, among: Bools | bool = True) -> TradeOff | None:
     """In the rows that `among` marks. `ir` has no group effects: it is a typical person's."""
     observed = np.flatnonzero(ir.rows.counts.any(axis=1) & among)
     random = np.random.default_rng(0)

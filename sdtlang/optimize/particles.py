@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from sdtlang.expr import Floats
+from sdtlang.arrays import Floats
 from sdtlang.optimize.coordinates import Map, sd_growth
 from sdtlang.optimize.covariances import Covariances, Evidence
 

@@ -9,8 +9,7 @@ from scipy import sparse
 from scipy.sparse.linalg import LinearOperator, cg
 from threadpoolctl import ThreadpoolController
 
-from sdtlang.expr import Floats
-from sdtlang.ir import Indices
+from sdtlang.arrays import Floats, Indices
 from sdtlang.optimize.coordinates import Map
 from sdtlang.optimize.covariances import Covariances, Evidence
 from sdtlang.optimize.particles import refine

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from sdtlang.expr import Floats, covariate, evaluate, predictor
+from sdtlang.arrays import Floats
+from sdtlang.expr import covariate, evaluate, predictor
 from sdtlang.families.likelihood import LARGEST_LOG_P
 from sdtlang.ir import IR, coefficient_values
 from sdtlang.optimize.coordinates import Coordinates, Map

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sdtlang.expr import Floats
+from sdtlang.arrays import Floats
 from sdtlang.families.likelihood import LARGEST_LOG_P
 from sdtlang.ir import predict
 from sdtlang.optimize import Plan

@@ -10,8 +10,9 @@ from itertools import combinations
 import numpy as np
 from scipy import sparse
 
-from sdtlang.expr import Apply, Const, Expr, Floats, Ref, covariate, evaluate
-from sdtlang.ir import IR, Indices, Rows
+from sdtlang.arrays import Floats, Indices
+from sdtlang.expr import Apply, Const, Expr, Ref, covariate, evaluate
+from sdtlang.ir import IR, Rows
 from sdtlang.optimize.collapse import distinct
 from sdtlang.optimize.linearise import Reading
 from sdtlang.optimize.terms import Part, block_starts, combination, join, predictor_part

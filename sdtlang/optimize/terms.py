@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from sdtlang.expr import Floats
-from sdtlang.ir import IR, Indices, Rows
+from sdtlang.arrays import Floats, Indices
+from sdtlang.ir import IR, Rows
 
 
 @dataclass(frozen=True, eq=False)

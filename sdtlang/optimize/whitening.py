@@ -15,8 +15,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import block_diag
 
-from sdtlang.expr import Floats
-from sdtlang.ir import Indices, Parameters
+from sdtlang.arrays import Floats, Indices
+from sdtlang.ir import Parameters
 from sdtlang.optimize.coordinates import Coordinates
 from sdtlang.optimize.covariances import Evidence
 from sdtlang.optimize.pilot import Pilot

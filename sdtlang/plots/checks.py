@@ -7,8 +7,8 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from sdtlang import posterior as answers
+from sdtlang.arrays import Floats
 from sdtlang.errors import Error, Note
-from sdtlang.expr import Floats
 from sdtlang.plots import style
 from sdtlang.plots.half_eyes import MOST_ROWS, chosen_parameters
 from sdtlang.plots.lettering import (

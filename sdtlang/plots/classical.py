@@ -8,10 +8,12 @@ import pandas as pd
 from matplotlib.axes import Axes
 from scipy.special import ndtr, ndtri
 
+from sdtlang.arrays import Floats
 from sdtlang.classical import Curves
-from sdtlang.classical.curve import Curve, Floats, hit_rates_at, rates
-from sdtlang.classical.options import Names, check_choice, check_limit, listed
+from sdtlang.classical.curve import Curve, hit_rates_at, rates
+from sdtlang.classical.trials import Names, listed
 from sdtlang.errors import Error, suggest
+from sdtlang.options import check_choice, check_given_shares
 from sdtlang.plots import style
 
 PANELS = ("dprime-c", "dprime-accuracy", "c-accuracy", "accuracy")
@@ -36,7 +38,7 @@ def roc_figure(
     Bands are drawn for up to 4 curves unless `band` says otherwise, and over 12 curves are thin
     lines alone. `fit` ("ml" or "proc") draws the binormal curves through the points.
     """
-    check_limit(partial)
+    check_given_shares(partial=partial)
     page, (panel,) = style.panels(size=(4.6, 4.5))
     panel.plot([0, 1], [0, 1], color=style.GUIDE, linewidth=0.8, zorder=0)
     panel.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), xlabel="False-alarm rate", ylabel="Hit rate")

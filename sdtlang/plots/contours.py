@@ -5,8 +5,9 @@ import scipy
 from matplotlib.axes import Axes
 
 from sdtlang import posterior as answers
+from sdtlang.arrays import Floats
 from sdtlang.errors import Error
-from sdtlang.expr import Floats
+from sdtlang.options import check_choice, check_share
 from sdtlang.plots import style
 from sdtlang.plots.lettering import (
     MOST_PANELS,
@@ -18,7 +19,7 @@ from sdtlang.plots.lettering import (
 )
 from sdtlang.posterior import Posterior
 from sdtlang.posterior.request import At, By
-from sdtlang.posterior.tables import check_choice, check_share, describe
+from sdtlang.posterior.tables import describe
 
 _EDGES = np.linspace(-6, 6, 121)  # in SDs
 _STEP = _EDGES[1] - _EDGES[0]

@@ -5,8 +5,8 @@ import scipy
 from matplotlib.axes import Axes
 
 from sdtlang import posterior as answers
+from sdtlang.arrays import Floats
 from sdtlang.errors import Error, Note
-from sdtlang.expr import Floats
 from sdtlang.plots import style
 from sdtlang.plots.individuals import thinned
 from sdtlang.plots.lettering import (

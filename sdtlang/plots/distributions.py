@@ -9,9 +9,11 @@ import scipy
 from matplotlib.axes import Axes
 
 from sdtlang import posterior as answers
+from sdtlang.arrays import Floats
 from sdtlang.errors import Error
-from sdtlang.expr import ONE, ZERO, Const, Expr, Floats, Ref, evaluate
+from sdtlang.expr import ONE, ZERO, Const, Expr, Ref, evaluate
 from sdtlang.families import NOISES, Latent, Observer
+from sdtlang.options import check_share
 from sdtlang.plots import style
 from sdtlang.plots.lettering import (
     MOST_PANELS,
@@ -24,7 +26,6 @@ from sdtlang.plots.lettering import (
 )
 from sdtlang.posterior import Posterior
 from sdtlang.posterior.request import At, By
-from sdtlang.posterior.tables import check_share
 
 _X = Ref("local", "x")
 _LARGEST = 100

@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from sdtlang import posterior as answers
+from sdtlang.arrays import Floats
 from sdtlang.errors import Error, suggest
-from sdtlang.expr import Floats
 from sdtlang.plots import style
 from sdtlang.plots.lettering import (
     axis_name,
@@ -24,7 +24,7 @@ from sdtlang.plots.lettering import (
 )
 from sdtlang.posterior import Posterior, Table
 from sdtlang.posterior.quantities import ON_THE_EVIDENCE_AXIS, SETTING_OF
-from sdtlang.posterior.reading import Rope, share_in_rope
+from sdtlang.posterior.reading import Rope, rope_ends, share_in_rope
 from sdtlang.posterior.request import By, listed
 from sdtlang.posterior.tables import Interval
 
@@ -146,7 +146,7 @@ def _figure(table: Table, rope: Rope, name: Callable[[str], str], *, zero: bool)
             _in_margin(panel, row, _percent(in_rope[at]))
     for panel, quantity in zip(axes, panels, strict=True):
         if rope is not None and quantity in ON_THE_EVIDENCE_AXIS:
-            _shade(panel, listed(rope))
+            _shade(panel, *rope_ends(rope))
         if zero or quantity in ON_THE_EVIDENCE_AXIS:
             style.guide(panel, x=0)
         panel.set(xlabel=style.label(name(quantity), 40), ylim=(0.75 - len(names), 0.9))
@@ -164,8 +164,7 @@ def _in_margin(panel: Axes, row: int, text: str) -> None:
     panel.text(1.03, -row, text, transform=panel.get_yaxis_transform(), va="center", fontsize=9)
 
 
-def _shade(panel: Axes, ends: list[float]) -> None:
-    low, high = ends if len(ends) == 2 else (-ends[0], ends[0])
+def _shade(panel: Axes, low: float, high: float) -> None:
     panel.axvspan(low, high, facecolor="#EDEDED", edgecolor=style.GUIDE, ls=":", zorder=0)
     panel.set_title(f"ROPE {low:g} to {high:g}".replace("-", "−"), fontsize=9)
     panel.text(1.03, 1.01, "Inside", transform=panel.transAxes, fontsize=9, va="bottom")

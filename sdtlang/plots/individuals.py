@@ -8,10 +8,9 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from sdtlang import posterior as answers
+from sdtlang.arrays import Floats, Indices
 from sdtlang.design import Design
 from sdtlang.errors import Error, Note, suggest
-from sdtlang.expr import Floats
-from sdtlang.ir import Indices
 from sdtlang.plots import style
 from sdtlang.plots.lettering import (
     MOST_PANELS,

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 
+from sdtlang.arrays import Indices
 from sdtlang.errors import Error, Note
-from sdtlang.ir import Indices
 from sdtlang.plots import style
 from sdtlang.posterior import Posterior
 from sdtlang.posterior.quantities import ON_THE_EVIDENCE_AXIS

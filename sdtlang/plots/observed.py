@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
+from sdtlang.arrays import Floats
 from sdtlang.design import Design
-from sdtlang.expr import Floats
 from sdtlang.posterior.detection import with_kinds
 from sdtlang.posterior.reference import reference_grid
 from sdtlang.posterior.request import At, By

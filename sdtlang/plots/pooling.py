@@ -7,9 +7,10 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from sdtlang import posterior as answers
+from sdtlang.arrays import Floats
 from sdtlang.classical.formulas import yes_no_measures
 from sdtlang.errors import Note
-from sdtlang.expr import ZERO, Floats
+from sdtlang.expr import ZERO
 from sdtlang.plots import style
 from sdtlang.plots.individuals import chosen_group
 from sdtlang.plots.lettering import axis_name, finished

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.ticker import MaxNLocator
 
-from sdtlang.expr import Floats
-from sdtlang.ir import Indices
+from sdtlang.arrays import Floats, Indices
 from sdtlang.plots.style import BAND_ALPHA, GUIDE, Figure, guide, label, legend, look, panels
 
 _TITLES = {

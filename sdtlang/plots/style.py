@@ -13,7 +13,7 @@ from matplotlib import figure
 from matplotlib.axes import Axes
 
 from sdtlang.errors import Error, printable
-from sdtlang.runtime.files import replacing
+from sdtlang.files import replacing
 
 INK = "#222222"
 GUIDE = "#999999"

@@ -6,7 +6,7 @@ Lapses and recollection stop that path short of the corners, and straight lines 
 import numpy as np
 import scipy
 
-from sdtlang.expr import Floats
+from sdtlang.arrays import Floats
 from sdtlang.posterior.observers import Observers, threshold_for
 
 _NODES = 64

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from sdtlang.expr import Expr, Floats, evaluate, refs
+from sdtlang.arrays import Floats
+from sdtlang.expr import Expr, evaluate, refs
 from sdtlang.ir import IR, Parameters, Rows, inputs
 
 _VALUES_AT_ONCE = 500_000

@@ -7,9 +7,10 @@ from typing import TypeAlias
 
 import numpy as np
 
+from sdtlang.arrays import Floats
 from sdtlang.design import Design
 from sdtlang.errors import Error, Note, suggest
-from sdtlang.expr import Expr, Floats, Ref, evaluate
+from sdtlang.expr import Expr, Ref, evaluate
 from sdtlang.ir import Parameters, effect_names, population_draws
 from sdtlang.model.arithmetic import to_expr
 from sdtlang.posterior.quantities import NAMES, SETTING_OF, Selection

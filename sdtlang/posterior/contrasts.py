@@ -8,21 +8,14 @@ from typing import Any, Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
+from sdtlang.arrays import Floats
 from sdtlang.errors import Error, Note, quote_all
-from sdtlang.expr import Floats
+from sdtlang.options import check_choice
 from sdtlang.posterior.quantities import ON_THE_EVIDENCE_AXIS
 from sdtlang.posterior.reading import Average, Rope, check_rows, difference, read, share_in_rope
 from sdtlang.posterior.record import Posterior
 from sdtlang.posterior.request import At, By, level_of, listed
-from sdtlang.posterior.tables import (
-    Interval,
-    Table,
-    check_choice,
-    estimates,
-    interval_notes,
-    make_table,
-    stacked,
-)
+from sdtlang.posterior.tables import Interval, Table, estimates, interval_notes, make_table, stacked
 from sdtlang.posterior.variables import Variables
 
 Kind: TypeAlias = Literal["pairwise", "consecutive", "reference"]
@@ -145,9 +138,8 @@ def _by_level(name: str, levels: list[Any], weights: Any) -> dict[Any, float]:
         message = f"`weights` needs {len(levels)} numbers, one for each level of `{name}`"
         raise Error(message, hint=f"the levels are {quote_all(levels)}")
     values = by_level.values()
-    if not all(isinstance(x, int | float | np.number) and isfinite(x) for x in values) or not any(
-        values
-    ):
+    are_numbers = all(isinstance(x, int | float | np.number) and isfinite(x) for x in values)
+    if not (are_numbers and any(values)):
         raise Error("`weights` must be numbers, and not all zero")
     return {level: float(weight) for level, weight in by_level.items() if weight}
 

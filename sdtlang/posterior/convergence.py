@@ -5,8 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from sdtlang.expr import Floats
-from sdtlang.ir import Indices
+from sdtlang.arrays import Floats, Indices
 
 _VALUES_AT_ONCE = 100_000  # small enough to stay in the processor's cache
 _FEWEST_DRAWS = 6

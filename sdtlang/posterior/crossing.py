@@ -12,9 +12,8 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 
+from sdtlang.arrays import Floats, Indices
 from sdtlang.errors import Error, Note
-from sdtlang.expr import Floats
-from sdtlang.ir import Indices
 from sdtlang.posterior.variables import Axis, Variables, combinations, determine, determiners
 
 Bundle = list[Axis]

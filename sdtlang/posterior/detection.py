@@ -8,6 +8,7 @@ import scipy
 
 from sdtlang.design import Design
 from sdtlang.errors import Error, Note
+from sdtlang.options import check_share
 from sdtlang.posterior.areas import hit_rate_at
 from sdtlang.posterior.observers import observe
 from sdtlang.posterior.quantities import ON_THE_EVIDENCE_AXIS
@@ -26,7 +27,6 @@ from sdtlang.posterior.request import At, By, listed
 from sdtlang.posterior.tables import (
     Interval,
     Table,
-    check_share,
     describe,
     estimates,
     interval_notes,

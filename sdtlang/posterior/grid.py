@@ -6,10 +6,10 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
+from sdtlang.arrays import Floats, Indices
 from sdtlang.design import Design
 from sdtlang.errors import Error, Note
-from sdtlang.expr import Floats
-from sdtlang.ir import BlockRows, Indices, Rows
+from sdtlang.ir import BlockRows, Rows
 from sdtlang.posterior.crossing import followers
 from sdtlang.posterior.variables import Variables, pinned
 
@@ -30,9 +30,7 @@ class Grid:
 
     variables: Variables
     design: Design  # it differs from the fitted one where a derived column is given a value
-    sides: tuple[
-        pd.DataFrame, ...
-    ]  # the cells as noise and as signal trials; forced choice has one
+    sides: tuple[pd.DataFrame, ...]  # as noise and as signal trials; forced choice has one
     labels: pd.DataFrame
     row: Indices
     weights: Floats

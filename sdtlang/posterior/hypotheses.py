@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 
 from sdtlang.errors import Error, Note
+from sdtlang.options import check_choice, check_share
 from sdtlang.posterior.claims import read_claim
 from sdtlang.posterior.quantities import without_rounding
 from sdtlang.posterior.reading import Average
 from sdtlang.posterior.record import Posterior
 from sdtlang.posterior.request import listed
 from sdtlang.posterior.savage_dickey import bayes_factor
-from sdtlang.posterior.tables import Table, check_choice, check_share, describe, make_table
+from sdtlang.posterior.tables import Table, describe, make_table
 
 
 def hypothesis(

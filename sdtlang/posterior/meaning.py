@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from sdtlang.arrays import Floats
 from sdtlang.design import Design
 from sdtlang.errors import Error, Note
-from sdtlang.expr import Floats
 from sdtlang.ir import Parameters, predict
 from sdtlang.model.spec import MEAN, Detection
 from sdtlang.posterior.observers import observe
@@ -32,9 +32,10 @@ def criterion_meaning(fitted: Posterior | Design) -> list[Note]:
         names = [name for name in names if name in ("dprime", "criterion")]
     if design.signal is None or not names:
         return []
+    arbitrary = np.random.default_rng(0).uniform(0.05, 0.45, (_TRIES, len(ir.unknowns)))
     try:
         grid = reference_grid(design)
-        parameters = _arbitrary(design)
+        parameters = Parameters.typical(ir, arbitrary)
         seen = observe(grid, parameters)
     except Error:
         return []  # asking for the quantities themselves will say why
@@ -48,17 +49,6 @@ def criterion_meaning(fitted: Posterior | Design) -> list[Note]:
     if isinstance(family := design.model.family, Detection) and family.link_dprime == "log":
         notes.insert(0, Note("the parameter `dprime` is log d′"))
     return list(dict.fromkeys(notes))
-
-
-def _arbitrary(design: Design) -> Parameters:
-    ir = design.ir
-    unknowns = np.random.default_rng(0).uniform(0.05, 0.45, (_TRIES, len(ir.unknowns)))
-    sizes = [len(block.effects) for block in ir.blocks]
-    return Parameters(
-        unknowns,
-        tuple(np.tile(np.eye(size), (_TRIES, 1, 1)) for size in sizes),
-        tuple(np.zeros((_TRIES, 1, size)) for size in sizes),
-    )
 
 
 def _meaning(value: Floats, dprime: Floats, k: Floats) -> str | None:

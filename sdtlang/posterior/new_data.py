@@ -5,15 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from sdtlang.arrays import Floats
+from sdtlang.columns import evaluate
 from sdtlang.data import Data, read
-from sdtlang.design import SIGNAL_COLUMN, Design, evaluate
+from sdtlang.design import SIGNAL_COLUMN, Design
 from sdtlang.errors import Error, Note, quote_all
-from sdtlang.expr import Floats
 from sdtlang.ir import Parameters, Rows
 from sdtlang.model.spec import OutcomeCounts, Response
+from sdtlang.options import check_count
 from sdtlang.posterior.population import with_new_levels
 from sdtlang.posterior.request import By, listed
-from sdtlang.posterior.tables import check_count
 from sdtlang.syntax import names
 
 _MAX_NEW_EFFECTS = 100_000_000

@@ -7,7 +7,8 @@ from typing import TypeVar
 import numpy as np
 import scipy
 
-from sdtlang.expr import ONE, ZERO, Const, Expr, Floats, Ref, evaluate, exp
+from sdtlang.arrays import Floats
+from sdtlang.expr import ONE, ZERO, Const, Expr, Ref, evaluate, exp
 from sdtlang.families import NOISES, Latent, Observer, forced_choice
 from sdtlang.ir import Parameters, predict
 from sdtlang.posterior.batches import slices

@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 import scipy
 
-from sdtlang.expr import Expr, Floats, affine, predictor, refs
+from sdtlang.arrays import Floats
+from sdtlang.expr import Expr, affine, predictor, refs
 from sdtlang.ir import IR, Parameters
 
 _SOBOL_POINTS = 256

@@ -6,12 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from sdtlang.arrays import Floats, Indices
 from sdtlang.data import Data
 from sdtlang.design import Design
 from sdtlang.errors import Error, Note, suggest
-from sdtlang.expr import Floats
-from sdtlang.ir import IR, Indices, Parameters, Rows
+from sdtlang.ir import IR, Parameters, Rows
 from sdtlang.optimize.collapse import merge_rows
+from sdtlang.options import check_count
 from sdtlang.posterior.batches import by_rows
 from sdtlang.posterior.new_data import targets
 from sdtlang.posterior.priors import prior_parameters
@@ -21,7 +22,6 @@ from sdtlang.posterior.request import By, listed
 from sdtlang.posterior.tables import (
     Interval,
     Table,
-    check_count,
     describe,
     evenly_spaced,
     interval_notes,

@@ -5,8 +5,8 @@ from math import inf
 
 import numpy as np
 
+from sdtlang.arrays import Floats
 from sdtlang.errors import Error, quote_all
-from sdtlang.expr import Floats
 from sdtlang.families.priors import Prior
 from sdtlang.ir import IR, Block, Parameters
 from sdtlang.posterior.population import with_new_levels

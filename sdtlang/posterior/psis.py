@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sdtlang.expr import Floats
+from sdtlang.arrays import Floats
 
 _SHORTEST_TAIL = 5
 _LEAST_LOG = -690.0  # a probability that has underflowed; its inverse must stay finite

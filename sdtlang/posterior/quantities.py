@@ -7,11 +7,11 @@ from functools import partial
 import numpy as np
 import scipy
 
+from sdtlang.arrays import Floats
 from sdtlang.errors import Error, quote_all, suggest
-from sdtlang.expr import Floats
+from sdtlang.options import check_given_shares
 from sdtlang.posterior.areas import area, hit_rate_at
 from sdtlang.posterior.observers import Observers
-from sdtlang.posterior.tables import check_share
 
 # Each quantity that needs a number, and the option that gives it.
 SETTING_OF = {
@@ -44,9 +44,7 @@ class Selection:
 
     def of(self, observers: Observers) -> dict[str, Floats]:
         """Each as row × draw."""
-        for option, value in self.settings.items():
-            if value is not None:
-                check_share(option, value, closed=option == "partial")
+        check_given_shares(**self.settings)
         recipes = dict(_recipes(observers, self.settings))
         usual = [name for name in recipes if self._is_usual(name, observers)]
         extra = [n for n, option in SETTING_OF.items() if self.settings.get(option) is not None]

@@ -7,18 +7,18 @@ from typing import Literal, TypeAlias
 import numpy as np
 import pandas as pd
 
+from sdtlang.arrays import Floats
 from sdtlang.design import SIGNAL_COLUMN
 from sdtlang.errors import Error, Note, quote_all
-from sdtlang.expr import Floats
 from sdtlang.ir import Parameters
 from sdtlang.model.spec import Detection
+from sdtlang.options import check_choice
 from sdtlang.posterior.grid import Grid
 from sdtlang.posterior.observers import observe, observe_population
 from sdtlang.posterior.quantities import ON_THE_EVIDENCE_AXIS, Selection
 from sdtlang.posterior.record import Posterior
 from sdtlang.posterior.reference import reference_grid
 from sdtlang.posterior.request import At, By, listed
-from sdtlang.posterior.tables import check_choice
 
 Average: TypeAlias = Literal["typical", "population"]
 Rope: TypeAlias = float | Sequence[float] | None
@@ -111,9 +111,8 @@ def _slopes(
 def difference(later: Floats, earlier: Floats) -> Floats:
     """Row × draw, where a row that differs only by rounding error is exactly zero."""
     result = later - earlier
-    result[
-        (np.abs(result) <= 1e-12 * np.maximum(np.abs(later), np.abs(earlier)).max()).all(axis=1)
-    ] = 0
+    rounding = 1e-12 * np.maximum(np.abs(later), np.abs(earlier)).max()
+    result[(np.abs(result) <= rounding).all(axis=1)] = 0
     return result
 
 
@@ -150,17 +149,20 @@ def context_notes(grid: Grid, average: Average | None = "typical") -> Iterator[N
     yield from grid.notes
 
 
-def share_in_rope(names: Sequence[str], draws: Floats, rope: Rope) -> tuple[Floats, list[Note]]:
-    """The share of each row's draws inside the region. `names` are the rows' quantities."""
-    if rope is None:
-        return np.full(len(draws), np.nan), []
+def rope_ends(rope: Rope) -> tuple[float, float]:
     ends = listed(rope)
     if all(map(_is_set, ends)) and len(ends) == 1:
         ends = [-ends[0], ends[0]]
     if len(ends) != 2 or not all(map(_is_set, ends)) or not ends[0] < ends[1]:
         raise Error(f"`rope` must be a half-width above zero, or two ends in order, not {rope!r}")
-    share = ((ends[0] <= draws) & (draws <= ends[1])).mean(axis=1)
-    note = Note(
-        f"`in_rope` is the share of all draws of d′, c or k from {ends[0]:g} to {ends[1]:g}"
-    )
+    return ends[0], ends[1]
+
+
+def share_in_rope(names: Sequence[str], draws: Floats, rope: Rope) -> tuple[Floats, list[Note]]:
+    """The share of each row's draws inside the region. `names` are the rows' quantities."""
+    if rope is None:
+        return np.full(len(draws), np.nan), []
+    low, high = rope_ends(rope)
+    share = ((low <= draws) & (draws <= high)).mean(axis=1)
+    note = Note(f"`in_rope` is the share of all draws of d′, c or k from {low:g} to {high:g}")
     return np.where(np.isin(names, ON_THE_EVIDENCE_AXIS), share, np.nan), [note]

@@ -7,12 +7,10 @@ from math import prod
 import numpy as np
 import pandas as pd
 
+from sdtlang.arrays import Bools, Floats, Indices
+from sdtlang.columns.operands import spelling
 from sdtlang.design import Design
-from sdtlang.design.operands import spelling
-from sdtlang.design.vector import Bools
 from sdtlang.errors import Error, Note, quote_all
-from sdtlang.expr import Floats
-from sdtlang.ir import Indices
 from sdtlang.posterior import crossing
 from sdtlang.posterior.crossing import Bundle, Held, is_shared, joined, levels_by_side
 from sdtlang.posterior.grid import Grid, check_size

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from math import isfinite
 from typing import Any, TypeAlias
 
-from sdtlang.design.collation import label_number, number_label
-from sdtlang.design.operands import spelling
+from sdtlang.columns.collation import label_number, number_label
+from sdtlang.columns.operands import spelling
 from sdtlang.errors import Error, suggest
 from sdtlang.posterior.variables import Axis, Variables, plain_number
 

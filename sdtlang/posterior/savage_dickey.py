@@ -6,8 +6,9 @@ from math import inf
 
 import numpy as np
 
+from sdtlang.arrays import Floats
 from sdtlang.errors import Note, quote_all
-from sdtlang.expr import Const, Floats, affine
+from sdtlang.expr import Const, affine
 from sdtlang.ir import IR, Correlation, Parameters, Unknown
 from sdtlang.posterior.claims import Claim
 from sdtlang.posterior.priors import prior_parameters

@@ -1,7 +1,6 @@
 """Tables of estimates, which carry their notes and their draws."""
 
 import html
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, Self
@@ -9,9 +8,9 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 
-from sdtlang.errors import Error, Note, SdtWarning, quote_all, suggest
-from sdtlang.expr import Floats
-from sdtlang.ir import Indices
+from sdtlang.arrays import Floats, Indices
+from sdtlang.errors import Error, Note, quote_all, warn
+from sdtlang.options import check_choice, check_share
 from sdtlang.posterior.batches import slices
 from sdtlang.posterior.convergence import convergence, sorted_quantile
 
@@ -94,9 +93,7 @@ def make_table(
     table.attrs = {"notes": tuple(dict.fromkeys(notes))}
     if draws is not None:
         table.attrs["draws"] = _Draws(labels, draws)
-    for note in table.notes:
-        if note.warning:
-            warnings.warn(str(note), SdtWarning, stacklevel=3)
+    warn(table.notes, stacklevel=3)
     return table
 
 
@@ -105,21 +102,6 @@ def stacked(name: str, values: Sequence[Any], labels: pd.DataFrame) -> pd.DataFr
     result = labels.iloc[np.tile(np.arange(len(labels)), len(values))].reset_index(drop=True)
     result.insert(0, name, pd.Index(values).repeat(len(labels)), allow_duplicates=True)
     return result
-
-
-def check_choice(name: str, value: object, choices: Sequence[str]) -> None:
-    if value not in choices:
-        raise Error(f"`{name}` cannot be `{value}`", hint=suggest(str(value), choices))
-
-
-def check_share(name: str, value: object, *, closed: bool = False) -> None:
-    if not (isinstance(value, int | float) and (0 < value < 1 or (closed and value == 1))):
-        raise Error(f"`{name}` must be a number between 0 and 1, not {value!r}")
-
-
-def check_count(name: str, value: object, least: int = 1) -> None:
-    if not isinstance(value, int | np.integer) or value < least:
-        raise Error(f"`{name}` must be a whole number, {least} or more, not {value!r}")
 
 
 def evenly_spaced(count: int, wanted: int) -> Indices:

@@ -8,9 +8,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 import pandas as pd
 
+from sdtlang.arrays import Floats, Indices
 from sdtlang.errors import Error, Note
-from sdtlang.expr import Floats
-from sdtlang.ir import Indices
 from sdtlang.optimize.collapse import merge_rows
 from sdtlang.posterior.batches import by_rows
 from sdtlang.posterior.psis import leave_one_out

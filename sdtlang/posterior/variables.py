@@ -9,15 +9,16 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from sdtlang.design import Design, as_factor, evaluate
-from sdtlang.design.operands import spelling
+from sdtlang.arrays import Indices
+from sdtlang.columns import as_factor, evaluate
+from sdtlang.columns.operands import spelling
+from sdtlang.design import Design
 from sdtlang.design.variables import column_of, is_monotonic
 from sdtlang.errors import Error, suggest
 from sdtlang.expr import Const, Expr, covariate, refs, substitute
-from sdtlang.ir import Indices
 from sdtlang.model.spec import Column, ForcedChoice
 from sdtlang.optimize.collapse import distinct
-from sdtlang.syntax import names
+from sdtlang.syntax import names_in
 from sdtlang.syntax.tree import Name, Node
 
 Values: TypeAlias = "pd.Series[Any]"
@@ -89,7 +90,7 @@ class Variables:
         stages = [set(read)]
         for step in reversed(self.design.model.steps):
             if isinstance(step, Column) and step.name in stages[-1]:
-                stages.append(stages[-1] - {step.name} | set(_names_in(step.value)))
+                stages.append(stages[-1] - {step.name} | set(names_in(step.value)))
         return stages
 
     def is_source(self, name: str) -> bool:
@@ -183,7 +184,7 @@ class Variables:
 
     def is_read_as_number(self, name: str) -> bool:
         numbers = [node for node, values in self._reads.items() if self._is_number(node, values)]
-        read = self._ancestors(each for node in numbers for each in _names_in(node))
+        read = self._ancestors(each for node in numbers for each in names_in(node))
         return is_numeric(self.values(name)) and any(name in stage for stage in read)
 
     @cached_property
@@ -197,7 +198,7 @@ class Variables:
     def factors(self) -> dict[str, Axis]:
         """What the formulas read as factors or as two-valued numbers, and the like behind them."""
         axes = {
-            spelling(node): Axis.of(spelling(node), self.sources(*_names_in(node)), values)
+            spelling(node): Axis.of(spelling(node), self.sources(*names_in(node)), values)
             for node, values in self._reads.items()
             if values is not None and self._is_factor(node, values)
         }
@@ -220,7 +221,7 @@ class Variables:
         """The data's columns that the model does not read on noise trials."""
         layout = self.design.layout
         always = [node for reader, node in layout.reads() if reader not in layout.signal_only]
-        read = self.sources(*(name for node in always for name in _names_in(node)))
+        read = self.sources(*(name for node in always for name in names_in(node)))
         return frozenset(self.design.predictor_sources) - read
 
     def varying_sides(self, name: str) -> tuple[bool, bool]:
@@ -243,7 +244,7 @@ class Variables:
     @cached_property
     def _behind_numbers(self) -> frozenset[str]:
         numbers = [n for n, values in self._reads.items() if not self._is_factor(n, values)]
-        return self.sources(*(name for node in numbers for name in _names_in(node)))
+        return self.sources(*(name for node in numbers for name in names_in(node)))
 
     @cached_property
     def _reads(self) -> "dict[Node, Values | None]":
@@ -273,10 +274,6 @@ class Variables:
             layout.threshold_groups,
             family.alternatives if isinstance(family, ForcedChoice) else None,
         }
-
-
-def _names_in(node: Node) -> list[str]:
-    return [name.text for name in names(node)]
 
 
 def _has_levels(values: Values) -> bool:

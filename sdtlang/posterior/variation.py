@@ -7,9 +7,10 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
+from sdtlang.arrays import Floats
 from sdtlang.design import Design
 from sdtlang.errors import Error, Note, quote_all, suggest
-from sdtlang.expr import ZERO, Floats, exp
+from sdtlang.expr import ZERO, exp
 from sdtlang.families import NOISES
 from sdtlang.ir import IR, BlockRows, Parameters, Rows, predict
 from sdtlang.model.spec import Detection

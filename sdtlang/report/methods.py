@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from sdtlang.columns.coding import Contrast
 from sdtlang.design import SIGNAL_COLUMN, Design
-from sdtlang.design.coding import Contrast
 from sdtlang.errors import Note
 from sdtlang.model.spec import Cumulative, Detection, Filter, ForcedChoice, YesNo
 from sdtlang.posterior import Posterior
@@ -127,11 +127,8 @@ def _software(history: History, name: str) -> str:
 
 
 def _sampling(posterior: Posterior, history: History) -> Iterator[str]:
-    ours, draws, settings = (
-        _software(history, "sdtlang"),
-        len(posterior.parameters),
-        history.settings,
-    )
+    ours, settings = _software(history, "sdtlang"), history.settings
+    draws = len(posterior.parameters)
     if posterior.design.model.sampler.prior_only:
         yield "The responses were not used: all draws are from the prior."
     if history.approximate:

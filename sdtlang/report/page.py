@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sdtlang import posterior as answers
 from sdtlang.errors import Error, SdtWarning
+from sdtlang.files import check_writable, replacing, writing
 from sdtlang.plots.individuals import has_quantities
 from sdtlang.posterior import Posterior
 from sdtlang.posterior.reading import Rope
@@ -15,7 +16,6 @@ from sdtlang.report.description import coding_table, overview, prior_table
 from sdtlang.report.markup import grid, render
 from sdtlang.report.mathematics import equations
 from sdtlang.report.methods import History, methods
-from sdtlang.runtime.files import check_writable, replacing, writing
 
 _MARK = b"<!doctype html>\n<!-- sdtlang report -->"
 

@@ -10,8 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from sdtlang.errors import Error
+from sdtlang.files import disk_full, replacing
 from sdtlang.runtime import compiler
-from sdtlang.runtime.files import CACHE_HINT, cache_directory, disk_full, locked, replacing
+from sdtlang.runtime.cache import CACHE_HINT, cache_directory, locked
 from sdtlang.runtime.processes import Command, Workspace, workspace
 from sdtlang.runtime.toolchain import Toolchain, toolchain
 

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from sdtlang.errors import Error, Note
+from sdtlang.files import disk_full, writing
 from sdtlang.runtime import compiler, conda
-from sdtlang.runtime.files import CACHE_HINT, cache_directory, disk_full, writing
+from sdtlang.runtime.cache import CACHE_HINT, cache_directory
 from sdtlang.runtime.processes import TEMPORARY_HINT, Command, workspace
 from sdtlang.runtime.toolchain import Toolchain, inspect, users_toolchain, usual_places
 

@@ -12,7 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from sdtlang.errors import Error
-from sdtlang.runtime.files import CACHE_HINT, cache_directory, disk_full, locked, replacing
+from sdtlang.files import disk_full, replacing
+from sdtlang.runtime.cache import CACHE_HINT, cache_directory, locked
 from sdtlang.runtime.processes import Command, workspace
 
 VERSION = "2.39.0"

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 from stanio.json import dump_stan_json
 
-Floats: TypeAlias = NDArray[np.float64]
+from sdtlang.arrays import Floats
+
 Values: TypeAlias = Mapping[str, Any]
 
 

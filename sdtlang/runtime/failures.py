@@ -5,7 +5,7 @@ import signal
 from pathlib import Path
 
 from sdtlang.errors import Error
-from sdtlang.runtime.files import disk_full
+from sdtlang.files import disk_full
 from sdtlang.runtime.processes import TEMPORARY_HINT, Finished
 
 _EXCEPTION = re.compile(r"(?:Exception: )+(?:program_model\S*: )?(.*?)(?: \(in '.*)?$", re.M)

@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from sdtlang.errors import Error
-from sdtlang.runtime.files import writing
+from sdtlang.files import writing
 
 Command: TypeAlias = Sequence[str | Path]
 Listener: TypeAlias = Callable[[int, bytes], None]

@@ -13,10 +13,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from sdtlang.arrays import Floats
+from sdtlang.files import disk_full
 from sdtlang.runtime.build import find_or_build
-from sdtlang.runtime.exchange import Floats, Output, Values, write_values
+from sdtlang.runtime.exchange import Output, Values, write_values
 from sdtlang.runtime.failures import failure
-from sdtlang.runtime.files import disk_full
 from sdtlang.runtime.processes import TEMPORARY_HINT, workspace
 from sdtlang.runtime.progress import announce_build, is_watched, progress_bar
 from sdtlang.runtime.settings import Settings, usable_cores
@@ -97,19 +98,14 @@ def _commands(
 ) -> list[list[str]]:
     from cmdstanpy.cmdstan_args import CmdStanArgs, SamplerArgs
 
-    adaptation: dict[str, Any] = {
-        "adapt_delta": settings.adapt_delta,
-        "adapt_init_phase": settings.init_buffer,
-        "adapt_metric_window": settings.window,
-        "adapt_step_size": settings.term_buffer,
-    }
     sampler = SamplerArgs(
         iter_warmup=settings.warmup,
         iter_sampling=settings.draws,
         max_treedepth=settings.max_treedepth,
         metric_type=settings.metric,
         step_size=settings.step_size,
-        **(adaptation if settings.warmup else {"adapt_engaged": False}),
+        adapt_engaged=settings.warmup > 0,
+        adapt_delta=settings.adapt_delta if settings.warmup else None,
     )
     arguments = CmdStanArgs(
         model_name="program",

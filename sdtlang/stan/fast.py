@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from sdtlang.expr import Floats
+from sdtlang.arrays import Floats, Indices
 from sdtlang.families.likelihood import LARGEST_LOG_P
 from sdtlang.families.priors import DISTRIBUTIONS
-from sdtlang.ir import Indices, Parameters
+from sdtlang.ir import Parameters
 from sdtlang.optimize import Plan
 from sdtlang.optimize.coordinates import Map
 from sdtlang.optimize.linearise import data_slot, input_slot

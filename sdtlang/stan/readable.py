@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from sdtlang.expr import Floats, Ref, covariate, logarithm, predictor
+from sdtlang.arrays import Floats
+from sdtlang.expr import Ref, covariate, logarithm, predictor
 from sdtlang.families import LOWER, UPPER
 from sdtlang.families.likelihood import LARGEST_LOG_P
 from sdtlang.ir import IR, Parameters, Predictor, Rows, correlation_matrices

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from sdtlang.expr import Floats
+from sdtlang.arrays import Floats
 from sdtlang.ir import Parameters
 
 

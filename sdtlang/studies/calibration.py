@@ -15,16 +15,17 @@ import numpy as np
 import pandas as pd
 import scipy
 
+from sdtlang.arrays import Floats
 from sdtlang.data import Data
 from sdtlang.errors import Error, Note
-from sdtlang.expr import Floats
 from sdtlang.ir import IR, Parameters, group_draws, population_draws, predict
 from sdtlang.ir.parameters import effect_names
 from sdtlang.optimize.collapse import collapse
+from sdtlang.options import check_choice, check_share
 from sdtlang.posterior import Table, convergence, prior_parameters
 from sdtlang.posterior.batches import slices
 from sdtlang.posterior.request import listed
-from sdtlang.posterior.tables import check_choice, check_share, make_table
+from sdtlang.posterior.tables import make_table
 from sdtlang.studies import uniformity
 from sdtlang.studies.experiment import Experiment
 from sdtlang.studies.generator import Generator, Origin, Setup

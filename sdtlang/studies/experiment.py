@@ -8,13 +8,13 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from sdtlang.arrays import Indices
+from sdtlang.columns.table import CONSTANTS
 from sdtlang.design.layout import FEWEST_RATINGS, Layout
-from sdtlang.design.table import CONSTANTS
 from sdtlang.errors import Error, quote_all, suggest
-from sdtlang.ir import Indices
 from sdtlang.model.spec import Column, Model, OutcomeCounts
+from sdtlang.options import check_count
 from sdtlang.posterior.request import listed
-from sdtlang.posterior.tables import check_count
 from sdtlang.syntax import deparse, names
 from sdtlang.syntax.tree import Name, Node
 

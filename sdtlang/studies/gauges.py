@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import scipy
 
+from sdtlang.arrays import Floats
 from sdtlang.design import Design
 from sdtlang.design.layout import SPACING
 from sdtlang.errors import Error, quote_all, suggest
-from sdtlang.expr import Floats
 from sdtlang.ir import Parameters, predict
 from sdtlang.posterior.grid import Grid
 from sdtlang.posterior.observers import observe

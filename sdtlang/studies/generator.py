@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from sdtlang import data as data_files, model as model_files
-from sdtlang.design import SIGNAL_COLUMN, Coding, Design, build
+from sdtlang.columns import Coding
+from sdtlang.design import SIGNAL_COLUMN, Design, build
 from sdtlang.errors import Error, Note, quote_all
 from sdtlang.ir import Parameters, correlation_matrices, population_draws
 from sdtlang.model import Model, ModelSource

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from sdtlang.errors import Error
-from sdtlang.runtime.files import writing
+from sdtlang.files import writing
 
 Result: TypeAlias = dict[str, Any]
 

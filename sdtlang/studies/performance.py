@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 
 from sdtlang.errors import Note
-from sdtlang.posterior.reading import Rope
-from sdtlang.posterior.request import listed
+from sdtlang.posterior.reading import Rope, rope_ends
 from sdtlang.studies.journal import FAILURE
 
 ESTIMATES = ("truth", "mean", "lower", "upper", "ess")
@@ -21,16 +20,14 @@ def performance(fits: pd.DataFrame, rope: Rope) -> dict[str, float]:
     truth = truth.mask(truth.abs() < _ROUNDING, 0.0)
     decisions = {"power": (lower > 0) | (upper < 0)}
     if rope is not None:
-        ends = listed(rope)
-        low, high = ends if len(ends) == 2 else (-ends[0], ends[0])
+        low, high = rope_ends(rope)
         decisions["outside_rope"] = (lower > high) | (upper < low)
         decisions["inside_rope"] = (lower >= low) & (upper <= high)
     row = {"truth": truth.mean()}
     for name, made in decisions.items():
         row |= _share(name, int(made.sum()), len(fits))
-    row["wrong_sign"] = (((lower > 0) & (truth < 0)) | ((upper < 0) & (truth > 0))).sum() / len(
-        fits
-    )
+    wrong_sign = ((lower > 0) & (truth < 0)) | ((upper < 0) & (truth > 0))
+    row["wrong_sign"] = wrong_sign.sum() / len(fits)
     for name, values in (("width", upper - lower), ("bias", fitted["mean"] - truth)):
         row |= {name: values.mean(), f"{name}_mcse": float(values.sem())}  # type: ignore[arg-type]
     row |= _share("coverage", int(((lower <= truth) & (truth <= upper)).sum()), len(fitted))

@@ -8,16 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from sdtlang.design import Coding, Design, build
-from sdtlang.design.collation import label_number
+from sdtlang.arrays import Floats
+from sdtlang.columns import Coding
+from sdtlang.columns.collation import label_number
+from sdtlang.columns.limits import MAX_CATEGORIES
+from sdtlang.design import Design, build
 from sdtlang.design.layout import SPACING
-from sdtlang.design.limits import MAX_CATEGORIES
 from sdtlang.design.responses import response_nodes
 from sdtlang.errors import Error, quote_all
-from sdtlang.expr import Floats
 from sdtlang.model.spec import Cumulative, Detection, Model, OutcomeCounts, Response
+from sdtlang.options import check_count
 from sdtlang.posterior.request import listed
-from sdtlang.posterior.tables import check_count
 from sdtlang.posterior.variables import plain_number
 from sdtlang.studies.experiment import Experiment, count_column, source_columns
 from sdtlang.syntax import deparse

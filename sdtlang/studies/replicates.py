@@ -13,8 +13,8 @@ import numpy as np
 from sdtlang.api.sampling import Request, draw
 from sdtlang.design import Design
 from sdtlang.errors import Error, Note
+from sdtlang.options import check_count
 from sdtlang.posterior import Posterior
-from sdtlang.posterior.tables import check_count
 from sdtlang.runtime import Settings
 from sdtlang.runtime.progress import is_watched
 from sdtlang.studies.journal import FAILURE, Journal, Result

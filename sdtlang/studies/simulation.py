@@ -1,15 +1,14 @@
 """`simulate`: one data set from a model."""
 
-import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from sdtlang.data import Data
-from sdtlang.errors import SdtWarning
+from sdtlang.errors import warn
 from sdtlang.ir import population_draws
-from sdtlang.posterior.tables import check_count
+from sdtlang.options import check_count
 from sdtlang.studies.experiment import Experiment
 from sdtlang.studies.generator import Origin, Setup
 from sdtlang.studies.recording import record
@@ -47,6 +46,5 @@ def simulate(
     result.attrs = {"truth": {name: float(value[0]) for name, value in named.items()}}
     if setup.cautions:
         result.attrs["notes"] = tuple(setup.cautions)
-    for caution in setup.cautions:
-        warnings.warn(str(caution), SdtWarning, stacklevel=2)
+    warn(setup.cautions, stacklevel=2)
     return result

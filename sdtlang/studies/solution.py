@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
+from sdtlang.arrays import Floats, Indices
 from sdtlang.design import Design
 from sdtlang.errors import Error, quote_all
-from sdtlang.expr import Floats
-from sdtlang.ir import IR, Indices, Parameters, Unknown
+from sdtlang.ir import IR, Parameters, Unknown
 from sdtlang.posterior.grid import Grid
 from sdtlang.posterior.reference import reference_grid
 from sdtlang.posterior.request import level_of
@@ -48,7 +48,7 @@ def solve(design: Design, statements: Sequence[Statement]) -> Parameters:
     free = [at for at, u in enumerate(ir.unknowns) if u.kind != "sd" and at not in fixed]
     point[free] = _solved(gauges, equations, point, free)
     variations = [each for each in statements if isinstance(each, Variation)]
-    parameters = solve_spread(gauges, _typical(ir, point[None]), variations, raw)
+    parameters = solve_spread(gauges, Parameters.typical(ir, point[None]), variations, raw)
     _check_ranges(ir, parameters.unknowns[0])
     return parameters
 
@@ -92,13 +92,6 @@ def _plausible(unknown: Unknown) -> float:
         return float(unknown.prior.quantile(np.array([0.53]), unknown.lower, unknown.upper)[0])
     margin = min(0.5, (unknown.upper - unknown.lower) / 2)
     return float(np.clip(0.1, unknown.lower + margin, unknown.upper - margin))
-
-
-def _typical(ir: IR, points: Floats) -> Parameters:
-    """Draws in which each grouping factor has one level, whose effects are zero."""
-    sizes = [len(block.effects) for block in ir.blocks]
-    correlations = tuple(np.tile(np.eye(size), (len(points), 1, 1)) for size in sizes)
-    return Parameters(points, correlations, tuple(np.zeros((len(points), 1, n)) for n in sizes))
 
 
 def _equations(gauges: Gauges, settings: Sequence[Setting]) -> list[_Equations]:
@@ -163,7 +156,7 @@ def _solved(
         """Equation × guess."""
         points = np.tile(start, (len(guesses), 1))
         points[:, free] = guesses
-        parameters = _typical(ir, points)
+        parameters = Parameters.typical(ir, points)
         found = (
             gauges.read(each.quantity, each.grid, parameters)[each.rows] - each.values[:, None]
             for each in equations

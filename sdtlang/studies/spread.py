@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import scipy
 
+from sdtlang.arrays import Floats
 from sdtlang.errors import Error, quote_all, suggest
-from sdtlang.expr import Floats
 from sdtlang.ir import IR, Parameters
 from sdtlang.posterior.reference import reference_grid
 from sdtlang.studies.gauges import Gauges

@@ -7,9 +7,7 @@ two-sided tail probability over all the points, and its p-value is exact.
 import numpy as np
 import scipy
 
-from sdtlang.design.vector import Bools
-from sdtlang.expr import Floats
-from sdtlang.ir import Indices
+from sdtlang.arrays import Bools, Floats, Indices
 
 _ROUNDING = 1e-12
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from types import ModuleType
 
 from sdtlang.errors import Error, quote_all
-from sdtlang.posterior.tables import check_count
+from sdtlang.options import check_count
 from sdtlang.runtime import usable_cores
 
 

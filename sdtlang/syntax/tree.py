@@ -115,6 +115,11 @@ def names(node: Node) -> list[Name]:
     return [each for each in walk(node) if isinstance(each, Name)]
 
 
+def names_in(*nodes: Node) -> list[str]:
+    """The same as text, each once."""
+    return list(dict.fromkeys(name.text for node in nodes for name in names(node)))
+
+
 def unwrap(node: Node) -> Node:
     """The node without its enclosing parentheses."""
     while isinstance(node, Parenthesised):

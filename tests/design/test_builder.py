@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sdtlang.design import Coding, build
-from sdtlang.design.functions import FUNCTIONS
+from sdtlang.columns import Coding
+from sdtlang.columns.functions import FUNCTIONS
+from sdtlang.design import build
 from sdtlang.errors import Error
 from sdtlang.model import parse
 from tests.design.cases import TRIALS

@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sdtlang.design import Coding, build
+from sdtlang.columns import Coding
+from sdtlang.design import build
 from sdtlang.errors import Error
 from sdtlang.model import parse
 from tests.design.cases import TRIALS, assert_same_rows, design

@@ -180,7 +180,7 @@ def test_a_pasted_call_means_what_it_did_in_brms(pasted, written):
         ("y | confidence(«r») ~ x", "sdt"),
         ("«y | thres(gr = g)» ~ x", "cumulative"),
         ("y ~ x\nsampler(iter = «100», warmup = 100)", "exceed"),
-        ("y ~ x\nsampler(adapt_delta = «1»)", "between 0 and 1"),
+        ("y ~ x\nsampler(adapt_delta = «1»)", "between 0.1 and 1"),
         ("y ~ x\nsampler(«chain = 2»)", "did you mean `chains`"),
         ("«brm(y ~ x, d)»", "`gaussian` is not supported"),
         ("brm(y ~ x, d, bernoulli, prior = «p»)", "define `p`"),

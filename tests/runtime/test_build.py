@@ -10,6 +10,7 @@ from sdtlang import runtime
 from sdtlang.errors import Error
 from sdtlang.runtime import Settings, compiler, conda
 from sdtlang.runtime.build import find_or_build
+from tests.runtime import density
 from tests.runtime.children import PRELUDE, python
 from tests.runtime.tiny import CODE
 
@@ -131,7 +132,7 @@ def test_an_optimised_build_is_right_and_repeatable(real, tmp_path, monkeypatch)
     matrix, z = rng.normal(size=(151, 151)) / 50, rng.normal(size=151)
     data = {"N": 151, "A": matrix}
     expected = -z @ z / 2 + np.log(special.erfc(matrix @ z)).sum() + (matrix * z @ matrix).sum()
-    assert runtime.log_density(WIDE, data, z)[0] == pytest.approx(expected, rel=1e-13)
+    assert density.log_density(WIDE, data, z)[0] == pytest.approx(expected, rel=1e-13)
     totals = []
     for parallel in (1, 2, 3):
         monkeypatch.setenv("PADDING", "x" * 16 * parallel)

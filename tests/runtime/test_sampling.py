@@ -74,10 +74,6 @@ def test_the_seed_alone_fixes_the_draws():
         {"seed": 2**32 - 1},
         {"adapt_delta": 0.99},
         {"metric": "unit_e"},
-        {"metric": "dense_e"},
-        {"init_buffer": 10},
-        {"window": 10},
-        {"term_buffer": 10},
     ],
 )
 def test_every_setting_reaches_the_sampler(change):

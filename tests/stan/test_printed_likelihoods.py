@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from sdtlang import runtime
 from sdtlang.expr import evaluate, refs
 from sdtlang.ir import IR, Predictor, Rows
 from sdtlang.optimize.linearise import data_slot, input_slot, linearise
 from sdtlang.stan.printer import Text, number, print_expression
 from tests.families.oracle import EXAMPLES, SIGNAL, VALUES, P
+from tests.runtime import density
 
 POINTS = [(VALUES, 0.0), (VALUES, 1.0), ({k: 0.8 * v for k, v in VALUES.items()}, 1.0)]
 INPUTS = {P[name]: np.array([values[name] for values, _ in POINTS]) for name in VALUES}
@@ -43,7 +43,7 @@ def test_every_printed_likelihood_equals_scipy():
             lines += [f"vector[3] {name};", "{", *declarations, f"{name} = {value};", "}"]
             expected[name] = truth[:, category]
     code = "parameters { real x; } generated quantities {\n" + "\n".join(lines) + "\n}"
-    found = runtime.evaluate(code, {}, {"x": 0}, optimise=False)
+    found = density.evaluate(code, {}, {"x": 0}, optimise=False)
     assert len(expected) == sum(len(example.likelihood.probabilities) for example in EXAMPLES)
     for name, truth in expected.items():
         assert np.ptp(found[name] - truth) < 1e-9, name  # a shape leaves out a constant

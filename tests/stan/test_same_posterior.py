@@ -11,10 +11,10 @@ import pandas as pd
 import pytest
 
 import sdtlang
-from sdtlang import runtime
 from sdtlang.optimize import Passes, plan
 from sdtlang.stan import render_fast
 from sdtlang.stan.readable import Names
+from tests.runtime import density
 from tests.stan.structures import program
 
 full = pytest.mark.full
@@ -55,15 +55,15 @@ def differences(name, passes):
     spread = 0.7 if passes.whiten else 0.02
     points = np.random.default_rng(1).normal(0, spread, (4, sum(fast.sizes.values())))
     found = []
-    for point, density in zip(
-        points, runtime.log_density(fast.code, fast.data, points), strict=True
+    for point, fast_density in zip(
+        points, density.log_density(fast.code, fast.data, points), strict=True
     ):
         steps = 1e-5 * np.eye(len(point))
         jacobian = [(convert(point + h)[1] - convert(point - h)[1]) / 2e-5 for h in steps]
-        expected = runtime.log_density_at(
+        expected = density.log_density_at(
             readable.stan_code, readable.stan_data, convert(point)[0], False, optimise=False
         )
-        found.append(density - expected - np.linalg.slogdet(jacobian)[1])
+        found.append(fast_density - expected - np.linalg.slogdet(jacobian)[1])
     assert np.isfinite(found).all()
     return np.array(found)
 
@@ -97,7 +97,7 @@ def test_both_renderings_give_back_the_same_parameters():
         {name: random.normal(size=(1, size)) for name, size in fast.sizes.items()}
     )
     values = readable_values(readable.ir, parameters)[0]
-    output = runtime.evaluate(readable.stan_code, readable.stan_data, values, optimise=False)
+    output = density.evaluate(readable.stan_code, readable.stan_data, values, optimise=False)
     again = readable.rendering.read({name: x[None] for name, x in output.items()})
     for field in ("unknowns", "correlations", "effects"):
         for found, expected in zip(getattr(again, field), getattr(parameters, field), strict=True):
@@ -119,6 +119,6 @@ def test_a_probability_above_one_rejects_the_draw():
     points = [
         [{"b_c_Intercept": -1, "b_lapse_Intercept": v}[n] for n in names] for v in (0.1, -0.1)
     ]
-    within, above = runtime.log_density(fast.stan_code, fast.stan_data, points)
+    within, above = density.log_density(fast.stan_code, fast.stan_data, points)
     assert np.isfinite(within)
     assert np.isnan(above)

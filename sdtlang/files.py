@@ -1,25 +1,15 @@
-"""Where the cache is, and writing that leaves either the whole file or the earlier one."""
+"""Writing that leaves either the whole file or the earlier one."""
 
 import errno
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
-
-from platformdirs import user_cache_path
 
 from sdtlang.errors import Error
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-CACHE_HINT = "set SDTLANG_CACHE to a folder that you can write to, on a disk with room"
-
-
-def cache_directory() -> Path:
-    """The folder for the installed toolchain and the built programs. It may not exist yet."""
-    return (
-        Path(os.environ.get("SDTLANG_CACHE") or user_cache_path("sdtlang")).expanduser().resolve()
-    )
 
 
 @contextmanager
@@ -55,6 +45,20 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         draft.replace(target)
 
 
+def save_texts(files: Mapping[Path, str], force: bool) -> None:
+    """Users go on to edit these, so a file with other contents is replaced only with `force`."""
+    for path, text in files.items():
+        with writing(path):
+            if not force and path.is_file() and path.read_bytes() not in (b"", text.encode()):
+                hint = "write elsewhere, or replace it with `--force` (`force=True`)"
+                raise Error(f"`{path}` exists and differs, so nothing was written", hint=hint)
+    for path, text in files.items():
+        with writing(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(path) as draft:
+            draft.write_bytes(text.encode())
+
+
 def check_writable(path: str | os.PathLike[str]) -> None:
     """Raise now the error that `replacing` would raise after the work is done."""
     with writing(path), _draft(Path(os.path.realpath(path))):
@@ -73,15 +77,3 @@ def _draft(target: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             draft.unlink()
-
-
-@contextmanager
-def locked(name: str) -> Iterator[None]:
-    """Hold the cache's entry `name` against other threads and processes."""
-    from filelock import FileLock
-
-    locks = cache_directory() / "locks"
-    with writing(cache_directory(), CACHE_HINT):
-        locks.mkdir(parents=True, exist_ok=True)
-        with FileLock(locks / name):
-            yield

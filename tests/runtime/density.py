@@ -6,8 +6,9 @@ As in sampling, terms that `~` and `_lupdf` drop are left out of the density.
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sdtlang.arrays import Floats
 from sdtlang.runtime.build import binary
-from sdtlang.runtime.exchange import Floats, Output, Values, write_values
+from sdtlang.runtime.exchange import Output, Values, write_values
 from sdtlang.runtime.failures import failure
 from sdtlang.runtime.processes import workspace
 

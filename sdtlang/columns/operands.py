@@ -6,14 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from sdtlang.arrays import Bools, Floats, Indices
+from sdtlang.columns.coding import Coding, Levels, recall
+from sdtlang.columns.collation import label_number, number_label
+from sdtlang.columns.limits import MAX_COUNT
+from sdtlang.columns.vector import Kind, Vector
 from sdtlang.data import why_not_numbers
-from sdtlang.design.coding import Coding, Levels, recall
-from sdtlang.design.collation import label_number, number_label
-from sdtlang.design.limits import MAX_COUNT
-from sdtlang.design.vector import Bools, Kind, Vector
 from sdtlang.errors import Error, quote_all
-from sdtlang.expr import Floats
-from sdtlang.ir.types import Indices
 from sdtlang.syntax import deparse
 from sdtlang.syntax.tree import Call, Name, Node
 

@@ -6,15 +6,16 @@ from functools import reduce
 
 import numpy as np
 
-from sdtlang.design.collation import label_number
-from sdtlang.design.factors import FACTOR_FUNCTIONS
-from sdtlang.design.limits import MAX_DEGREE
-from sdtlang.design.operands import Arguments, Function, Operand, check_lengths, elementwise
-from sdtlang.design.operators import sequence
-from sdtlang.design.polynomials import orthonormal, recurrence
-from sdtlang.design.vector import Kind, Vector, literal
+from sdtlang.arrays import Floats
+from sdtlang.columns.collation import label_number
+from sdtlang.columns.factors import FACTOR_FUNCTIONS
+from sdtlang.columns.limits import MAX_DEGREE
+from sdtlang.columns.operands import Arguments, Function, Operand, check_lengths, elementwise
+from sdtlang.columns.operators import sequence
+from sdtlang.columns.polynomials import orthonormal, recurrence
+from sdtlang.columns.vector import Kind, Vector, literal
 from sdtlang.errors import Error
-from sdtlang.expr import PRIMITIVES, Floats
+from sdtlang.expr import PRIMITIVES
 
 _SAME_NAME = "abs sqrt exp expm1 log1p sin cos tan asin acos atan sinh cosh tanh lgamma"
 _MATHS: dict[str, Callable[[Floats], Floats]] = {

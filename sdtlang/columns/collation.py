@@ -3,13 +3,14 @@
 import unicodedata
 from collections.abc import Iterable
 
+from sdtlang.arrays import LARGEST_EXACT_INTEGER
+
 # The Unicode collation order, which R follows in all but the C locale.
 _SYMBOLS = "\t\n\r _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$"
-_LARGEST_EXACT_INTEGER = 2**53
 
 
 def number_label(value: float) -> str:
-    if value.is_integer() and abs(value) <= _LARGEST_EXACT_INTEGER:
+    if value.is_integer() and abs(value) <= LARGEST_EXACT_INTEGER:
         return str(int(value))
     return f"{value:.15g}".replace("inf", "Inf")
 

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from sdtlang.design import operators
-from sdtlang.design.coding import Coding, Contrast, Levels, recall
-from sdtlang.design.functions import FUNCTIONS
-from sdtlang.design.operands import Arguments, Operand, as_text
-from sdtlang.design.vector import Vector, from_series, literal, literal_text
+from sdtlang.arrays import Indices
+from sdtlang.columns import operators
+from sdtlang.columns.coding import Coding, Contrast, Levels, recall
+from sdtlang.columns.functions import FUNCTIONS
+from sdtlang.columns.operands import Arguments, Operand, as_text
+from sdtlang.columns.vector import Vector, from_series, literal, literal_text
 from sdtlang.errors import Error, Note, suggest
-from sdtlang.ir.types import Indices
-from sdtlang.syntax import deparse, match_arguments, names
+from sdtlang.syntax import deparse, match_arguments, names_in
 from sdtlang.syntax.arguments import split_arguments
 from sdtlang.syntax.tree import (
     Binary,
@@ -35,10 +35,6 @@ CONSTANTS = {
     "Inf": literal("number", np.inf),
     "pi": literal("number", np.pi),
 }
-
-
-def names_in(*nodes: Node) -> list[str]:
-    return list(dict.fromkeys(name.text for node in nodes for name in names(node)))
 
 
 class Table:

@@ -7,8 +7,8 @@ from typing import TypeVar
 
 import numpy as np
 
+from sdtlang.arrays import Floats
 from sdtlang.errors import Note
-from sdtlang.expr import Floats
 
 K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")

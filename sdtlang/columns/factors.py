@@ -6,12 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from sdtlang.design.collation import label_number
-from sdtlang.design.limits import MAX_PASTED_LENGTH
-from sdtlang.design.operands import Arguments, Function, Operand, as_text, check_lengths
-from sdtlang.design.vector import Vector, literal_text
+from sdtlang.arrays import Indices
+from sdtlang.columns.collation import label_number
+from sdtlang.columns.limits import MAX_PASTED_LENGTH
+from sdtlang.columns.operands import Arguments, Function, Operand, as_text, check_lengths
+from sdtlang.columns.vector import Vector, literal_text
 from sdtlang.errors import Error, Span, quote_all, suggest
-from sdtlang.ir.types import Indices
 
 
 def _combinations(factors: Sequence[Vector]) -> tuple[Indices, Indices]:

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sdtlang.design import as_factor, evaluate
+from sdtlang.columns import as_factor, evaluate
 from sdtlang.errors import Error
 from sdtlang.syntax import parse_expression
 from tests.design.cases import TRIALS, fixture

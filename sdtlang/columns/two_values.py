@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from sdtlang.design.collation import label_number, lookalikes
-from sdtlang.design.vector import Vector
+from sdtlang.columns.collation import label_number, lookalikes
+from sdtlang.columns.vector import Vector
 from sdtlang.errors import Error, Span, quote_all
 from sdtlang.syntax import deparse, quote_string
 from sdtlang.syntax.tree import Binary

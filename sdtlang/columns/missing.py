@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from sdtlang.design.operands import Operand, spelling
-from sdtlang.design.table import Table
-from sdtlang.design.vector import Bools
+from sdtlang.arrays import Bools
+from sdtlang.columns.operands import Operand, spelling
+from sdtlang.columns.table import Table
 from sdtlang.errors import Error, Note, quote_all
 from sdtlang.syntax.tree import Node
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from sdtlang.design.collation import label_number
-from sdtlang.design.limits import MAX_SEQUENCE
-from sdtlang.design.operands import Operand, check_lengths, elementwise
-from sdtlang.design.vector import Vector, literal
+from sdtlang.arrays import Floats
+from sdtlang.columns.collation import label_number
+from sdtlang.columns.limits import MAX_SEQUENCE
+from sdtlang.columns.operands import Operand, check_lengths, elementwise
+from sdtlang.columns.vector import Vector, literal
 from sdtlang.errors import Error, Note, suggest
-from sdtlang.expr import Floats
 from sdtlang.syntax.tree import Binary, Node, Unary
 
 _ARITHMETIC: dict[str, Callable[[Floats, Floats], Floats]] = {

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from sdtlang.design.coding import Levels, recall
-from sdtlang.design.table import CONSTANTS, Table, names_in
+from sdtlang.columns.coding import Levels, recall
+from sdtlang.columns.table import CONSTANTS, Table
 from sdtlang.errors import Error, Note, quote_all
 from sdtlang.model.spec import Column, Contrasts, Filter, Step
-from sdtlang.syntax import names
+from sdtlang.syntax import names, names_in
 from sdtlang.syntax.tree import Name, Node
 
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import pandas as pd
 
-from sdtlang.design.coding import Coding
-from sdtlang.design.table import Table
-from sdtlang.design.vector import from_series
+from sdtlang.columns.coding import Coding
+from sdtlang.columns.table import Table
+from sdtlang.columns.vector import from_series
 from sdtlang.syntax.tree import Node
 
 

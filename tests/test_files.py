@@ -4,7 +4,7 @@ import os
 import pytest
 
 from sdtlang.errors import Error
-from sdtlang.runtime.files import check_writable, replacing
+from sdtlang.files import check_writable, replacing
 from tests.runtime.children import python
 
 
@@ -67,7 +67,7 @@ def test_checking_changes_nothing(earlier):
 
 
 def test_importing_is_light():
-    with python("import sys, sdtlang.runtime.files; print(*sys.modules)") as process:
+    with python("import sys, sdtlang.files; print(*sys.modules)") as process:
         modules = set(process.communicate()[0].split())
-    assert "sdtlang.runtime.files" in modules
+    assert "sdtlang.files" in modules
     assert not modules & {"cmdstanpy", "rattler", "filelock", "tqdm"}

@@ -8,13 +8,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from sdtlang.design.coding import Contrast
-from sdtlang.design.collation import number_label, sort_key
-from sdtlang.expr import Floats
-from sdtlang.ir.types import Indices
+from sdtlang.arrays import LARGEST_EXACT_INTEGER, Bools, Floats, Indices
+from sdtlang.columns.coding import Contrast
+from sdtlang.columns.collation import number_label, sort_key
 from sdtlang.syntax.tree import Binary, Node
 
-Bools = NDArray[np.bool_]
 Kind = Literal["number", "logical", "text", "factor", "matrix"]
 
 _LOGICAL_LEVELS = ("FALSE", "TRUE")
@@ -161,7 +159,10 @@ def from_series(series: "pd.Series[Any]") -> Vector:
     if pd.api.types.is_any_real_numeric_dtype(series):
         values = series.to_numpy(dtype=float, na_value=np.nan)
         # Long identifiers would merge as floats, so they stay text.
-        if pd.api.types.is_float_dtype(series) or not (np.abs(values) >= 2**53).any():
+        if (
+            pd.api.types.is_float_dtype(series)
+            or not (np.abs(values) >= LARGEST_EXACT_INTEGER).any()
+        ):
             return Vector("number", values)
     codes, distinct = pd.factorize(series)
     return Vector("text", _positions(codes)).relabelled([str(value) for value in distinct.tolist()])

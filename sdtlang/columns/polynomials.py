@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sdtlang.expr import Floats
+from sdtlang.arrays import Floats
 
 
 def recurrence(x: Floats, degree: int) -> list[float]:
