@@ -35,8 +35,13 @@ data {
   int n_population;
   vector[n_coordinates] centre;
   matrix[n_coordinates, n_coordinates] factor;
+  int n_tails;                       // 0, or n_population
+  array[3] vector[n_tails] tails;
 
   int n_unknowns;
+  array[n_unknowns] int in_order;
+  int folded;                        // an SD whose effects are integrated into the noise, or 0
+  real loading;
   array[n_unknowns] int map;         // how it follows from its coordinate
   array[n_unknowns] int coordinate;
   array[n_unknowns] int above;       // the threshold that it must exceed, or 0
@@ -96,27 +101,36 @@ parameters {
   vector[n_effects] z;
 }
 model {
-  vector[n_coordinates] free = centre + factor * x;
+  vector[n_coordinates] shift = factor * x;
+  for (k in 1:n_tails) {
+    real up = exp(shift[k]);
+    target += log(tails[1, k] + tails[2, k] * up + tails[3, k] / up);
+    shift[k] = tails[1, k] * shift[k] + tails[2, k] * (up - 1) + tails[3, k] * (1 - 1 / up);
+  }
   vector[n_unknowns] value;
   real rest = 1;
-  for (i in 1:n_unknowns) {
+  real noise_sd = 1;
+  real log_noise = 0;
+  for (i in in_order) {
     if (map[i] == $CONSTANT) {
       value[i] = low[i];
     } else if (map[i] == $LAST_SHARE) {
       value[i] = rest;
       rest = 1;
     } else if (map[i] == $UNBOUNDED) {
-      value[i] = free[coordinate[i]];
+      value[i] = noise_sd * (centre[coordinate[i]] + shift[coordinate[i]]);
+      target += log_noise;
     } else {
-      real y = free[coordinate[i]];
+      real y = centre[coordinate[i]] + shift[coordinate[i]];
       real bottom = low[i];
       if (above[i] > 0 && value[above[i]] > low[i]) bottom = value[above[i]];
       if (map[i] == $SD) {
         real twice_cdf = erfc(-y / sqrt2());
-        real growth = unit[i] * exp(y / 2);
+        real growth = noise_sd * unit[i] * exp(y / 2);
         value[i] = bottom + growth * twice_cdf;
         target += log(growth * (twice_cdf / 2 + sqrt(2 / pi()) * exp(-square(y) / 2)));
       } else if (map[i] == $ABOVE || map[i] == $BELOW) {
+        y += log_noise;
         value[i] = map[i] == $ABOVE ? bottom + exp(y) : high[i] - exp(y);
         target += y;
       } else {
@@ -128,14 +142,20 @@ model {
       }
     }
 $priors
+    if (i == folded) {
+      noise_sd = sqrt(1 + square(loading * value[i]));
+      log_noise = log(noise_sd);
+    }
   }
   for (k in 1:n_centrings) value[centring[k, 1]] -= centring_weight[k] * value[centring[k, 2]];
 
-  // Each block's Cholesky factor. LKJ makes the partial correlations independent.
+  // Each block's Cholesky factor, in noise SDs like all terms. LKJ makes the partial correlations
+  // independent.
   matrix[n_sds, widest] root = zero_root;
-  for (i in 1:n_sds) root[i, diagonal_of[i]] = value[sd_of[i]];
+  for (i in 1:n_sds) root[i, diagonal_of[i]] = value[sd_of[i]] / noise_sd;
   for (k in 1:n_partials) {
-    real y = free[n_coordinates - n_partials + k] / sqrt2();
+    int at = n_coordinates - n_partials + k;
+    real y = (centre[at] + shift[at]) / sqrt2();
     real one_minus_square = erfc(y) * erfc(-y);
     int i = partial[k, 1];
     root[i, partial[k, 2]] = erf(y) * root[i, diagonal_of[i]];
@@ -144,12 +164,12 @@ $priors
   }
 
   vector[n_terms + n_gaps] terms;
-  terms[1] = 1;
-  for (k in 1:n_coefficients) terms[1 + k] = value[coefficient[k]];
+  terms[1] = 1 / noise_sd;
+  for (k in 1:n_coefficients) terms[1 + k] = value[coefficient[k]] / noise_sd;
   for (k in 1:n_shares) terms[1 + share[k, 1]] *= value[share[k, 2]];
   if (n_effects > 0) {
-    vector[n_effects] pulls = pull * append_row(1, x[1:n_population]);
-    vector[n_effects] noise = spread .* z;
+    vector[n_effects] pulls = pull * append_row(1, shift[1:n_population]);
+    vector[n_effects] spread_z = spread .* z;
     int done = 0;
     for (b in 1:n_bins) {
       int M = effects_in[b];
@@ -162,9 +182,9 @@ $priors
       matrix[M, M] Lt = L';
       matrix[M, M] WLt = W * Lt;
       matrix[M, J] own_pulls = to_matrix(pulls[(done + 1):(done + M * J)], M, J);
-      matrix[M, J] own_noise = to_matrix(noise[(done + 1):(done + M * J)], M, J);
+      matrix[M, J] own_z = to_matrix(spread_z[(done + 1):(done + M * J)], M, J);
       matrix[M, 2 * M] mixer = append_col(Wt * WLt, Wt);
-      matrix[2 * M, J] stacked = append_row(own_pulls, own_noise);
+      matrix[2 * M, J] stacked = append_row(own_pulls, own_z);
       matrix[M, J] u = mixer * stacked;
       terms[(n_coefficients + done + 2):(n_coefficients + done + 1 + M * J)] = to_vector(L * u);
       target += -0.5 * dot_self(to_vector(u));

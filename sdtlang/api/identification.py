@@ -10,6 +10,7 @@ from sdtlang.ir import IR
 from sdtlang.model.spec import MEAN, Cumulative, Detection
 from sdtlang.optimize.collapse import collapse
 from sdtlang.optimize.identification import TradeOff, find_trade_off
+from sdtlang.optimize.marginalise import has_normal_noise
 
 _FEWEST_UNANIMOUS = 5
 
@@ -85,7 +86,7 @@ def _unanimous(cells: IR) -> list[Note]:
 
 
 def _single_trials(ir: IR) -> list[Note]:
-    if len(ir.categories) > 2:
+    if len(ir.categories) > 2 and not has_normal_noise(ir):
         return []
     trials = ir.rows.counts.sum(axis=1)
     return [

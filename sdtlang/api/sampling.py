@@ -1,4 +1,4 @@
-"""From a design to draws: the sampler's settings, and a second, careful run where one is needed."""
+"""From a design to draws: a first run, and a second, careful one where that is needed."""
 
 import secrets
 from collections.abc import Mapping
@@ -10,23 +10,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sdtlang import runtime
-from sdtlang.api.diagnosis import SMALLEST_ESS, Diagnosis, diagnose
+from sdtlang.api.chains import Chains
+from sdtlang.api.diagnosis import Diagnosis, diagnose
 from sdtlang.design import Design
 from sdtlang.errors import Error, Note
 from sdtlang.ir import IR, Parameters
 from sdtlang.model.spec import Sampler
-from sdtlang.optimize import Passes, Plan, plan
-from sdtlang.optimize.collapse import collapse
-from sdtlang.optimize.pilot import PilotFailed, run_pilot
-from sdtlang.optimize.scoring import Scoring
-from sdtlang.optimize.starts import starting_points
-from sdtlang.optimize.whitening import whiten
-from sdtlang.runtime import Metric, Settings
-from sdtlang.stan import Rendering, render_fast
+from sdtlang.optimize import Passes, plan
+from sdtlang.optimize.rewhiten import rewhiten
+from sdtlang.runtime import Run, Settings
+from sdtlang.stan import render_fast
 
 MAX_VALUES = 1_000_000_000
-_SHORT_WARMUP, _ADAPTIVE_WARMUP = 75, 500
 
 APPROXIMATE = Note(
     "approximate: these draws come from a Gaussian approximation, not from the posterior",
@@ -91,22 +86,34 @@ def draw(design: Design, request: Request, progress: bool) -> tuple[Parameters, 
     planned = plan(ir, request.passes)
     if not sum(planned.whitening.sizes):
         raise Error("every parameter is a constant, so there is nothing to fit", design.model.span)
-    rendering = render_fast(planned)
+    chains = Chains(planned, render_fast(planned), progress)
     preparation = process_time() - started
-    settings = _first_settings(planned, asked, request.settings)
-    parameters, first = _run(planned, rendering, request, settings, progress)
-    first = replace(first, cpu_seconds=first.cpu_seconds + preparation)
+    settings, run = chains.first(asked, request.settings.keys())
+    parameters, first = _read(ir, chains, request, settings, run, preparation)
     if not first.cautions or request.settings.keys() - {"seed"}:
-        return parameters, settings.chains, first
+        return parameters, asked.chains, first
 
-    parameters, second = _run(
-        planned, rendering, request, _careful(asked, first.diagnosis), progress
+    started = process_time()
+    better = rewhiten(planned, **run.pooled) if planned.warm else None
+    chains = Chains(better, render_fast(better), progress) if better else chains
+    spent = first.cpu_seconds + process_time() - started
+    settings, run = chains.careful(asked, first.diagnosis, rewhitened=better is not None)
+    parameters, second = _read(ir, chains, request, settings, run, spent)
+    return (
+        parameters,
+        asked.chains,
+        replace(second, built=first.built, repeated=str(first.diagnosis)),
     )
-    cpu_seconds = first.cpu_seconds + second.cpu_seconds
-    kept = replace(
-        second, cpu_seconds=cpu_seconds, built=first.built, repeated=str(first.diagnosis)
-    )
-    return parameters, settings.chains, kept
+
+
+def _read(
+    ir: IR, chains: Chains, request: Request, settings: Settings, run: Run, spent: float
+) -> tuple[Parameters, Sampling]:
+    """`spent` is the CPU time that went before this run."""
+    parameters = chains.rendering.read(run.pooled)
+    diagnosis = diagnose(ir, parameters, settings.chains, int(run.stats["diverging"].sum()))
+    sampling = Sampling(request, settings, run.stats, diagnosis, spent + run.cpu_seconds, run.built)
+    return parameters, replace(sampling, versions={**sampling.versions, "Stan": run.version})
 
 
 def _check_size(design: Design, settings: Settings) -> None:
@@ -123,43 +130,6 @@ def _check_size(design: Design, settings: Settings) -> None:
         )
 
 
-def _first_settings(planned: Plan, asked: Settings, chosen: Mapping[str, Any]) -> Settings:
-    """After a pilot the posterior is nearly standard normal, so only the step size needs tuning."""
-    if not planned.warm:
-        return asked
-    step_size = 1.5 / sum(planned.whitening.sizes) ** 0.25
-    # Whoever sets `adapt_delta` expects trouble, and gets a warm-up that adapts the metric too.
-    warmup = chosen.get("warmup", _ADAPTIVE_WARMUP if "adapt_delta" in chosen else _SHORT_WARMUP)
-    metric: Metric = "diag_e" if warmup >= _ADAPTIVE_WARMUP else "unit_e"
-    return replace(asked, warmup=warmup, metric=metric, step_size=step_size)
-
-
-def _careful(asked: Settings, first: Diagnosis) -> Settings:
-    """There is only one more try, so it errs on the side of too much."""
-    draws = 4000 if first.ess[0] < SMALLEST_ESS / 2 else 2000
-    return replace(
-        asked, warmup=_ADAPTIVE_WARMUP, draws=draws, adapt_delta=0.99 if first.divergences else 0.95
-    )
-
-
-def _run(
-    planned: Plan, rendering: Rendering, request: Request, settings: Settings, progress: bool
-) -> tuple[Parameters, Sampling]:
-    run = runtime.sample(
-        rendering.code,
-        rendering.data,
-        settings,
-        starting_points(planned, settings.chains, settings.seed),
-        variables=list(rendering.sizes),
-        progress=progress,
-    )
-    count = settings.chains * settings.draws
-    parameters = rendering.read({n: x.reshape(count, x.shape[2]) for n, x in run.variables.items()})
-    diagnosis = diagnose(planned.ir, parameters, settings.chains, int(run.stats["diverging"].sum()))
-    sampling = Sampling(request, settings, run.stats, diagnosis, run.cpu_seconds, run.built)
-    return parameters, replace(sampling, versions={**sampling.versions, "Stan": run.version})
-
-
 def _without_data(design: Design) -> IR:
     ir = design.ir
     for unknown in ir.unknowns:
@@ -171,10 +141,10 @@ def _without_data(design: Design) -> IR:
 
 
 def _approximate(design: Design, ir: IR, settings: Settings) -> Parameters:
-    try:
-        pilot = run_pilot(Scoring(collapse(ir)))
-    except PilotFailed:
+    planned = plan(ir, Passes())
+    if planned.fitted is None:
         message = "no approximation was found for this model"
-        raise Error(message, design.model.span, "fit it without `approximate`") from None
-    random = np.random.default_rng(settings.seed)
-    return whiten(pilot).approximate(settings.chains * settings.draws, random)
+        raise Error(message, design.model.span, "fit it without `approximate`")
+    return planned.approximate(
+        settings.chains * settings.draws, np.random.default_rng(settings.seed)
+    )

@@ -63,7 +63,7 @@ def _add_passes(parser: argparse.ArgumentParser) -> None:
         metavar="PASS,PASS",
         type=comma_separated,
         default=[],
-        help="switch off any of collapse, linearise, whiten, warm_start and share_sums",
+        help="switch off passes: collapse, linearise, marginalise, whiten, warm_start, share_sums",
     )
 
 

@@ -35,10 +35,6 @@ class Parameters:
             tuple(effects[draws] for effects in self.effects),
         )
 
-    def covariance(self, ir: IR, block: int) -> Floats:
-        sd = self.unknowns[:, [effect.sd for effect in ir.blocks[block].effects]]
-        return sd[:, :, None] * self.correlations[block] * sd[:, None, :]
-
 
 def population_draws(ir: IR, parameters: Parameters) -> dict[str, Floats]:
     """Coefficients, SDs and correlations by name."""

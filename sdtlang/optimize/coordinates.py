@@ -34,6 +34,9 @@ class Map(IntEnum):
     LAST_SHARE = 7
 
 
+_SCALED = (Map.UNBOUNDED, Map.ABOVE, Map.BELOW, Map.SD)
+
+
 @dataclass(frozen=True)
 class Partial:
     """A partial correlation p. Under LKJ these are independent, with density (1 − p²)^power."""
@@ -44,11 +47,23 @@ class Partial:
     power: float
 
 
+@dataclass(frozen=True)
+class Folded:
+    """An SD whose effects are integrated out, so that the noise SD is √(1 + (loading · SD)²).
+
+    The data fix the other unknowns in units of that noise, so their coordinates are in those units.
+    """
+
+    sd: int
+    loading: float
+
+
 @dataclass(frozen=True, eq=False)
 class Coordinates:
     """The coordinates run over population unknowns, then SDs, then partial correlations."""
 
     ir: IR
+    folded: Folded | None = None
 
     def __post_init__(self) -> None:
         pairs = sum(len(c.names) for block in self.ir.blocks for c in block.correlations)
@@ -102,6 +117,17 @@ class Coordinates:
     def _moving(self) -> list[int]:
         return [i for i, kind in enumerate(self.maps) if kind not in (Map.CONSTANT, Map.LAST_SHARE)]
 
+    @cached_property
+    def order(self) -> list[int]:
+        """In which to work out the unknowns."""
+        return sorted(range(len(self.maps)), key=lambda i: not self.folded or i != self.folded.sd)
+
+    def noise(self, unknowns: Floats) -> Floats:
+        """The noise SD at each point, as a column."""
+        if self.folded is None:
+            return np.ones((len(unknowns), 1))
+        return np.hypot(1, self.folded.loading * unknowns[:, [self.folded.sd]])
+
     def unknowns(self, points: Floats, units: Floats) -> tuple[Floats, Floats]:
         """Public values, and each one's log prior with its Jacobian, both point × unknown.
 
@@ -109,29 +135,34 @@ class Coordinates:
         """
         values = np.empty((len(self.maps), len(points)))
         density = np.zeros_like(values)
-        rest = np.ones(len(points))
-        for i, (unknown, kind) in enumerate(zip(self.ir.unknowns, self.maps, strict=True)):
+        rest, noise = np.ones((2, len(points)))
+        for i in self.order:
+            unknown, kind = self.ir.unknowns[i], self.maps[i]
             x = points[:, self.position[i]] if i in self.position else rest
             lower = np.fmax(unknown.lower, -inf if unknown.above is None else values[unknown.above])
             match kind:
                 case Map.CONSTANT:
                     values[i] = unknown.constant
                 case Map.UNBOUNDED:
-                    values[i] = x
+                    values[i] = noise * x
                 case Map.ABOVE:
-                    values[i], density[i] = lower + np.exp(x), x
+                    values[i], density[i] = lower + noise * np.exp(x), x
                 case Map.BELOW:
-                    values[i], density[i] = unknown.upper - np.exp(x), x
+                    values[i], density[i] = unknown.upper - noise * np.exp(x), x
                 case Map.BETWEEN:
                     values[i], density[i] = _between(x, lower, unknown.upper)
                 case Map.SD:
                     growth, density[i] = sd_growth(x)
-                    values[i] = lower + units[i] * growth
+                    values[i] = lower + noise * units[i] * growth
                 case Map.SHARE:
                     values[i], density[i] = _between(x, 0.0, rest)
                     rest = rest - values[i]
                 case Map.LAST_SHARE:
                     values[i], rest = rest, np.ones(len(points))
+            if self.folded and i == self.folded.sd:
+                noise = self.noise(values.T)[:, 0]
+            elif self.folded and kind in _SCALED:
+                density[i] += np.log(noise)
             if (prior := self.priors[i]) is not None:
                 density[i] += prior.log_kernel(values[i])
         for i in self.ir.centred:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from sdtlang.arrays import Floats, Indices
-from sdtlang.optimize.coordinates import Coordinates, Map
+from sdtlang.optimize.coordinates import Coordinates, Map, sd_growth
 from sdtlang.optimize.scoring import differences, stencil
 
 _STEP = 1e-3
@@ -21,7 +21,7 @@ class Evidence:
     information: Floats  # level × effect × effect
     precision: Floats  # of the prior under which the rest were found
     effects: Floats  # level × effect, at the mode
-    response: Floats  # their change with each whitened population coordinate
+    response: Floats  # their change with each population coordinate, which the pilot has whitened
 
     @cached_property
     def bins(self) -> list[tuple[Indices, Floats]]:
@@ -43,6 +43,7 @@ class Covariances:
     """The coordinates of SDs and correlations are about `mode + factor · x`."""
 
     coordinates: Coordinates
+    population: Floats  # where those coordinates are held
     units: Floats
     mode: Floats
     factor: Floats
@@ -50,8 +51,9 @@ class Covariances:
 
     @classmethod
     def initial(cls, coordinates: Coordinates, units: Floats) -> "Covariances":
-        size = coordinates.size - len(coordinates.population)
-        return cls(coordinates, units, np.zeros(size), np.eye(size), 1e-4 * units)
+        population = np.zeros(len(coordinates.population))
+        size = coordinates.size - len(population)
+        return cls(coordinates, population, units, np.zeros(size), np.eye(size), 1e-4 * units)
 
     @cached_property
     def precisions(self) -> list[Floats]:
@@ -89,24 +91,23 @@ class Covariances:
 
     def _moved(self, mode: Floats, factor: Floats) -> "Covariances":
         """Each SD's unit follows its estimate, which keeps its coordinate at zero."""
-        values, _ = self.coordinates.unknowns(self._padded(mode[None]), self.units)
         units, mode = self.units.copy(), mode.copy()
         for at, i in enumerate(self.coordinates.sds):
             if self.coordinates.maps[i] == Map.SD:
-                excess = values[0, i] - self.coordinates.ir.unknowns[i].lower
-                units[i], mode[at] = max(excess, self.least_sd[i]), 0.0
+                units[i] = max(units[i] * sd_growth(mode[at])[0], self.least_sd[i])
+                mode[at] = 0.0
         return replace(self, units=units, mode=mode, factor=factor)
 
     def at(self, points: Floats) -> tuple[list[Floats], Floats]:
-        """Each block's covariance at each point, and the log prior."""
+        """Each block's covariance at each point, in noise SDs, and the log prior."""
         values, density = self.coordinates.unknowns(self._padded(points), self.units)
         factors, correlation_density = self.coordinates.correlation_factors(self._padded(points))
-        stacks = []
+        values, stacks = values / self.coordinates.noise(values), []
         for block, factor in zip(self.coordinates.ir.blocks, factors, strict=True):
             sds = [effect.sd for effect in block.effects]
             scaled = np.maximum(values[:, sds], self.least_sd[sds])[:, :, None] * factor
             stacks.append(scaled @ scaled.swapaxes(1, 2))
-        return stacks, density[:, self.coordinates.sds].sum(axis=1) + correlation_density
+        return stacks, density.sum(axis=1) + correlation_density
 
     def _padded(self, points: Floats) -> Floats:
-        return np.hstack([np.zeros((len(points), len(self.coordinates.population))), points])
+        return np.hstack([np.tile(self.population, (len(points), 1)), points])

@@ -1,17 +1,17 @@
 """A rough, quick fit: Fisher scoring on the effects, in turn with scoring on their covariances."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
-from itertools import pairwise
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.linalg import LinearOperator, cg
 from threadpoolctl import ThreadpoolController
 
-from sdtlang.arrays import Floats, Indices
+from sdtlang.arrays import Floats
 from sdtlang.optimize.coordinates import Map
 from sdtlang.optimize.covariances import Covariances, Evidence
+from sdtlang.optimize.effects import EffectSystem
 from sdtlang.optimize.particles import refine
 from sdtlang.optimize.scoring import Scoring, differences, stencil
 from sdtlang.optimize.terms import block_starts
@@ -38,10 +38,16 @@ class Pilot:
 
 
 def run_pilot(scoring: Scoring) -> Pilot:
+    with rough_arithmetic():
+        return _iterate(scoring)
+
+
+@contextmanager
+def rough_arithmetic() -> Iterator[None]:
     # Threads only slow matrices this small, and would make the rounding depend on their number.
     with np.errstate(all="ignore"), _thread_pools().limit(limits=1):
         try:
-            return _iterate(scoring)
+            yield
         except np.linalg.LinAlgError as error:
             raise PilotFailed from error
 
@@ -59,7 +65,7 @@ def _iterate(scoring: Scoring) -> Pilot:
     for _ in range(_ROUNDS):
         posterior = _Posterior(scoring, covariances.precisions)
         mode, effects, factor, evidence, distance = posterior.step(mode, effects)
-        covariances, moved = covariances.step(evidence)
+        covariances, moved = replace(covariances, population=mode).step(evidence)
         if not all(np.isfinite(x).all() for x in (mode, effects, factor, covariances.factor)):
             raise PilotFailed
         if max(distance, moved) < _SETTLED:
@@ -108,10 +114,10 @@ class _Posterior:
     scoring: Scoring
     precisions: list[Floats]
 
-    def log_density(self, point: Floats, effects: Floats) -> float:
+    def log_density(self, point: Floats, effects: Floats, system: EffectSystem) -> float:
         terms, density = self.scoring.population(point[None])
         value = self.scoring.log_likelihood(np.concatenate([terms[0], effects]))
-        value += self._log_prior(point[None], density)[0] - effects @ (self._prior @ effects) / 2
+        value += self._log_prior(point[None], density)[0] - effects @ (system.prior @ effects) / 2
         return value if np.isfinite(value) else -np.inf
 
     def step(
@@ -128,10 +134,9 @@ class _Posterior:
         split = terms.shape[1]
         edge = information[:split].toarray()
         across = (chain @ edge[:, split:]).T
-        own = information[split:, split:]
-        by_level = self._diagonal_blocks(own)
-        effect_slope = gradient[split:] - self._prior @ effects
-        solved = self._solve(own, by_level, np.column_stack([across, effect_slope]))
+        system = EffectSystem(self.scoring.ir, self.precisions, information[split:, split:])
+        effect_slope = gradient[split:] - system.prior @ effects
+        solved = system.solve(np.column_stack([across, effect_slope]))
 
         # A heavy-tailed prior bends the wrong way far out; its pull per unit distance does not.
         pull = -prior_slope * (point - self.scoring.start)
@@ -144,22 +149,16 @@ class _Posterior:
         response = -solved[:, :-1] @ factor
         point_step, effect_step = factor @ whitened_step, solved[:, -1] + response @ whitened_step
 
-        before, length = self.log_density(point, effects), 1.0
-        while length > 1e-6 and not (
-            self.log_density(point + length * point_step, effects + length * effect_step) >= before
-        ):
+        def height(length: float) -> float:
+            moved = point + length * point_step, effects + length * effect_step
+            return self.log_density(*moved, system)
+
+        before, length = height(0), 1.0
+        while length > 1e-6 and not height(length) >= before:
             length /= 2
         length *= length > 1e-6
         point, effects = point + length * point_step, effects + length * effect_step
-        evidence = tuple(
-            Evidence(
-                blocks,
-                precision,
-                effects[span].reshape(blocks.shape[:2]),
-                response[span].reshape(*blocks.shape[:2], len(point)),
-            )
-            for blocks, precision, span in zip(by_level, self.precisions, self._spans, strict=True)
-        )
+        evidence = system.evidence(effects, response)
         return point, effects, factor, evidence, length * np.abs(whitened_step).max(initial=0)
 
     def _log_prior(self, points: Floats, density: Floats) -> Floats:
@@ -174,61 +173,3 @@ class _Posterior:
     def _is_flat(self) -> Floats:
         coordinates = self.scoring.coordinates
         return np.array([coordinates.priors[i] is None for i in coordinates.population], float)
-
-    @cached_property
-    def _spans(self) -> list[slice]:
-        starts = block_starts(self.scoring.ir)
-        return [slice(start - starts[0], stop - starts[0]) for start, stop in pairwise(starts)]
-
-    @cached_property
-    def _prior(self) -> sparse.csr_array:
-        pairs = zip(self.scoring.ir.blocks, self.precisions, strict=True)
-        return _block_diagonal([np.tile(p, (len(block.levels), 1, 1)) for block, p in pairs])
-
-    def _diagonal_blocks(self, information: sparse.csr_array) -> list[Floats]:
-        """Level × effect × effect, for each block."""
-        blocks = []
-        for span, precision in zip(self._spans, self.precisions, strict=True):
-            rows, columns = _block_indices(span, len(precision))
-            blocks.append(information[rows.ravel(), columns.ravel()].reshape(rows.shape))
-        return blocks
-
-    def _solve(
-        self, information: sparse.csr_array, by_level: list[Floats], sides: Floats
-    ) -> Floats:
-        """Conjugate gradients: a factorisation would fill in where factors are crossed."""
-        pairs = zip(by_level, self.precisions, strict=True)
-        inverse = _block_diagonal(
-            [np.asarray(np.linalg.inv(blocks + precision), float) for blocks, precision in pairs]
-        )
-        if len(by_level) < 2:
-            return np.asarray(inverse @ sides)
-        norms = np.sqrt((sides * (inverse @ sides)).sum(axis=0)) + 1e-100
-
-        def on_each_side(matrix: sparse.csr_array) -> LinearOperator:
-            return LinearOperator(
-                (sides.size, sides.size),
-                lambda x: (matrix @ x.reshape(sides.shape)).ravel(),
-                dtype=float,
-            )
-
-        system, guide = on_each_side(information + self._prior), on_each_side(inverse)
-        solution, _ = cg(system, (sides / norms).ravel(), rtol=1e-7, maxiter=500, M=guide)
-        return np.asarray(solution.reshape(sides.shape) * norms)
-
-
-def _block_indices(span: slice, size: int) -> list[Indices]:
-    index = np.arange(span.start, span.stop).reshape(-1, size)
-    return list(np.broadcast_arrays(index[:, :, None], index[:, None, :]))
-
-
-def _block_diagonal(stacks: list[Floats]) -> sparse.csr_array:
-    values, columns, widths, start = [np.empty(0)], [np.empty(0, np.intp)], [[0]], 0
-    for stack in stacks:
-        count, size, _ = stack.shape
-        values.append(stack.ravel())
-        columns.append(_block_indices(slice(start, start + count * size), size)[1].ravel())
-        widths.append([size] * (count * size))
-        start += count * size
-    layout = np.concatenate(values), np.concatenate(columns), np.concatenate(widths).cumsum()
-    return sparse.csr_array(layout, (start, start))

@@ -11,7 +11,7 @@ from sdtlang.arrays import Floats
 from sdtlang.expr import covariate, evaluate, predictor
 from sdtlang.families.likelihood import LARGEST_LOG_P
 from sdtlang.ir import IR, coefficient_values
-from sdtlang.optimize.coordinates import Coordinates, Map
+from sdtlang.optimize.coordinates import Coordinates, Folded, Map
 from sdtlang.optimize.terms import block_starts, predictor_part
 
 _CHUNK = 20_000
@@ -33,10 +33,11 @@ def differences(values: Floats, steps: Floats) -> tuple[Floats, Floats]:
 @dataclass(frozen=True, eq=False)
 class Scoring:
     ir: IR
+    folded: Folded | None = None
 
     @cached_property
     def coordinates(self) -> Coordinates:
-        return Coordinates(self.ir)
+        return Coordinates(self.ir, self.folded)
 
     @cached_property
     def design(self) -> sparse.csr_array:
@@ -102,7 +103,8 @@ class Scoring:
         with np.errstate(all="ignore"):
             values, density = self.unknowns(points)
             coefficients = [coefficient_values(term, values) for term in self.ir.predictors]
-        return np.hstack([np.ones((len(points), 1)), *coefficients]), density
+        terms = np.hstack([np.ones((len(points), 1)), *coefficients])
+        return terms / self.coordinates.noise(values), density
 
     def log_probabilities(self, terms: Floats) -> Floats:
         """Row × category."""

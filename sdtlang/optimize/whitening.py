@@ -3,14 +3,15 @@
 The sampler moves x and z. With L the Cholesky factor of a block's covariance, Λ the information
 in one of its levels, and R·Rᵀ = I + Lᵀ·Λ·L:
 
-    coordinates = centre + factor · x
-    u = R⁻ᵀ · (R⁻¹ · Lᵀ · pull · [1, x] + spread · z),   effects = L · u
+    shift = factor · x,   coordinates = centre + shift
+    u = R⁻ᵀ · (R⁻¹ · Lᵀ · pull · [1, shift] + spread · z),   effects = L · u
 
 That is centred where the data say much and non-centred where they say little. A poor pilot can
 slow the sampler, but cannot change the posterior.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.linalg import block_diag
@@ -38,6 +39,16 @@ class Bin:
 
 
 @dataclass(frozen=True, eq=False)
+class Frame:
+    """A bin's map at each draw."""
+
+    bin: Bin
+    root: Floats  # L
+    unmix: Floats  # R⁻¹
+    mean: Floats  # R⁻¹ · Lᵀ · pull, as draw × level × effect
+
+
+@dataclass(frozen=True, eq=False)
 class Whitening:
     """z runs bin by bin, and within a bin level by level."""
 
@@ -46,33 +57,58 @@ class Whitening:
     factor: Floats
     units: Floats
     bins: tuple[Bin, ...]
+    # If known, each population coordinate's weights on the curves of `stretched`.
+    tails: Floats = field(default_factory=lambda: np.empty((0, 3)))
 
     @property
     def sizes(self) -> tuple[int, int]:
         """Of x and of z."""
         return self.coordinates.size, sum(b.spread.size for b in self.bins)
 
-    def apply(self, x: Floats, z: Floats) -> Parameters:
-        count, blocks = len(x), self.coordinates.ir.blocks
-        points = self.centre + x @ self.factor.T
-        unknowns, _ = self.coordinates.unknowns(points, self.units)
-        roots, _ = self.coordinates.correlation_factors(points)
-        effects = [np.empty((count, len(block.levels), len(block.effects))) for block in blocks]
-        population = np.column_stack([np.ones(count), x[:, : len(self.coordinates.population)]])
-        for b in self.bins:
-            scaled = unknowns[:, [e.sd for e in blocks[b.block].effects], None] * roots[b.block]
-            precision = np.eye(len(b.information)) + scaled.mT @ b.information @ scaled
-            mix = scaled @ np.linalg.inv(np.linalg.cholesky(precision)).mT
-            own, z = np.split(z, [b.spread.size], axis=1)
-            noise = b.spread * own.reshape(count, *b.spread.shape)
-            pulls = np.tensordot(population, b.pulls, axes=(1, 2))
-            effects[b.block][:, b.levels] = (pulls @ mix + noise) @ mix.mT
-        return Parameters(unknowns, tuple(root @ root.mT for root in roots), tuple(effects))
+    def points(self, x: Floats) -> Floats:
+        """The coordinates, draw by draw."""
+        shifts, count = x @ self.factor.T, len(self.tails)
+        shifts[:, :count] = (stretched(shifts[:, :count]) * self.tails).sum(axis=2)
+        return self.centre + shifts
 
-    def approximate(self, count: int, random: np.random.Generator) -> Parameters:
-        """Draws from the pilot's own Gaussian, with no correction by the sampler."""
-        x, z = (random.standard_normal((count, size)) for size in self.sizes)
-        return self.apply(x / STRIDE, z)
+    def frames(self, points: Floats) -> Iterator[Frame]:
+        """One for each bin, at these coordinates."""
+        unknowns, _ = self.coordinates.unknowns(points, self.units)
+        factors, _ = self.coordinates.correlation_factors(points)
+        sds = unknowns / self.coordinates.noise(unknowns)
+        shifts = (points - self.centre)[:, : len(self.coordinates.population)]
+        population = np.column_stack([np.ones(len(points)), shifts])
+        for b in self.bins:
+            effects = self.coordinates.ir.blocks[b.block].effects
+            root = sds[:, [effect.sd for effect in effects], None] * factors[b.block]
+            precision = np.eye(len(effects)) + root.mT @ b.information @ root
+            unmix = np.linalg.inv(np.linalg.cholesky(precision))
+            pulls = np.tensordot(population, b.pulls, axes=(1, 2))
+            yield Frame(b, root, unmix, pulls @ (root @ unmix.mT))
+
+    def standardised(self, points: Floats, z: Floats) -> Iterator[tuple[Frame, Floats]]:
+        """Each bin's frame, and u as draw × level × effect."""
+        for frame in self.frames(points):
+            own, z = np.split(z, [frame.bin.spread.size], axis=1)
+            yield (
+                frame,
+                (frame.mean + frame.bin.spread * own.reshape(frame.mean.shape)) @ frame.unmix,
+            )
+
+    def apply(self, x: Floats, z: Floats) -> Parameters:
+        points, blocks = self.points(x), self.coordinates.ir.blocks
+        unknowns, _ = self.coordinates.unknowns(points, self.units)
+        factors, _ = self.coordinates.correlation_factors(points)
+        noise = self.coordinates.noise(unknowns)[:, :, None]
+        effects = [np.empty((len(x), len(block.levels), len(block.effects))) for block in blocks]
+        for frame, u in self.standardised(points, z):
+            effects[frame.bin.block][:, frame.bin.levels] = u @ (noise * frame.root.mT)
+        return Parameters(unknowns, tuple(each @ each.mT for each in factors), tuple(effects))
+
+
+def stretched(y: Floats) -> Floats:
+    """Three rising curves, on a new last axis: a line, a long upper tail and a long lower one."""
+    return np.stack([y, np.expm1(y), -np.expm1(-y)], axis=-1)
 
 
 def identity(scoring: Scoring) -> Whitening:
@@ -87,14 +123,20 @@ def identity(scoring: Scoring) -> Whitening:
 
 
 def whiten(pilot: Pilot) -> Whitening:
-    covariances = pilot.covariances
+    covariances, unwhiten = pilot.covariances, np.linalg.inv(pilot.factor)
+    evidence = [replace(each, response=each.response @ unwhiten) for each in pilot.evidence]
     return Whitening(
         covariances.coordinates,
         np.concatenate([pilot.mode, covariances.mode]),
         STRIDE * block_diag(pilot.factor, covariances.factor),
         covariances.units,
-        tuple(b for number, levels in enumerate(pilot.evidence) for b in _bins(number, levels)),
+        make_bins(evidence),
     )
+
+
+def make_bins(evidence: Sequence[Evidence]) -> tuple[Bin, ...]:
+    """The effects' responses are to the coordinates themselves."""
+    return tuple(b for number, levels in enumerate(evidence) for b in _bins(number, levels))
 
 
 def _bins(block: int, evidence: Evidence) -> list[Bin]:
@@ -106,7 +148,5 @@ def _bins(block: int, evidence: Evidence) -> list[Bin]:
         unmix = np.linalg.inv(np.linalg.cholesky(np.eye(size) + root.T @ information @ root))
         own = unmix @ (np.eye(size) + root.T @ evidence.information[levels] @ root) @ unmix.T
         spread = np.einsum("jmm->jm", own) ** -0.5
-        pulls = evidence.pulls(information)[levels]
-        pulls[:, :, 1:] *= STRIDE
-        bins.append(Bin(block, levels, information, pulls, spread))
+        bins.append(Bin(block, levels, information, evidence.pulls(information)[levels], spread))
     return bins

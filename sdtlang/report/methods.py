@@ -148,12 +148,13 @@ def _sampling(posterior: Posterior, history: History) -> Iterator[str]:
             f"The model was fitted with {ours} and the No-U-Turn sampler of "
             f"{_software(history, 'Stan')}, in {chains} of {settings.draws:,} draws after "
             f"{settings.warmup:,} warm-up iterations (seed {settings.seed}, target acceptance rate "
-            f"{settings.adapt_delta:g}, maximum tree depth {settings.max_treedepth})."
+            f"{settings.adapt_delta:g} in warm-up, maximum tree depth {settings.max_treedepth})."
         )
     if settings and settings.metric == "unit_e":
         yield (
             "The parameters were first rescaled by a Gaussian approximation, which leaves the "
-            "posterior unchanged, so warm-up had only the step size to tune."
+            "posterior unchanged, so warm-up had only the step size to tune; the chains then ran "
+            f"with a step size of {settings.step_size:.2g}."
         )
     if history.repeated:
         yield f"This was a second run: a first had {history.repeated}, and was discarded."

@@ -50,6 +50,11 @@ class Run:
     built: bool
     version: str
 
+    @property
+    def pooled(self) -> dict[str, Floats]:
+        """Each variable as (draw, element), chain after chain."""
+        return {name: np.concatenate(x) for name, x in self.variables.items()}
+
 
 def sample(
     code: str,

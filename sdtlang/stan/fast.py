@@ -42,7 +42,7 @@ def render_fast(plan: Plan) -> Rendering:
 
 def _read(plan: Plan, draws: Mapping[str, Floats]) -> Parameters:
     """Stan writes only what it samples: printing numbers can cost it as much as computing them."""
-    return plan.whitening.apply(draws["x"], draws["z"])
+    return plan.parameters(draws["x"], draws["z"])
 
 
 def _prior_statements() -> list[str]:
@@ -109,7 +109,12 @@ def _unknowns_data(plan: Plan) -> dict[str, Any]:
         "n_population": len(coordinates.population),
         "centre": plan.whitening.centre,
         "factor": plan.whitening.factor,
+        "n_tails": len(plan.whitening.tails),
+        "tails": plan.whitening.tails.T,
         "n_unknowns": len(unknowns),
+        "in_order": [i + 1 for i in coordinates.order],
+        "folded": coordinates.folded.sd + 1 if coordinates.folded else 0,
+        "loading": coordinates.folded.loading if coordinates.folded else 0.0,
         "map": [int(kind) for kind in coordinates.maps],
         "coordinate": [coordinates.position.get(i, -1) + 1 for i in range(len(unknowns))],
         "above": [0 if u.above is None else u.above + 1 for u in unknowns],

@@ -4,11 +4,13 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
+import cmdstanpy
 import numpy as np
 import pytest
 
 import sdtlang
 from sdtlang import runtime
+from sdtlang.runtime.toolchain import toolchain
 from tests.shared import EXAMPLES
 from tests.stan.structures import MODELS, program, trials
 
@@ -48,6 +50,16 @@ def test_draws_from_plain_cmdstan_come_back_as_named_quantities(tmp_path, lies_f
     assert (adopted.chains, len(adopted.parameters)) == (2, 2000)
     found, expected = adopted.sdt(by="Training"), lies_fit.sdt(by="Training")
     assert ((found["mean"] - expected["mean"]).abs() < 0.2 * expected["sd"]).all()
+
+
+def test_a_cmdstanpy_fit_comes_back_too(tmp_path, monkeypatch):
+    monkeypatch.setenv("CMDSTAN", str(toolchain().cmdstan))
+    fast = sdtlang.compile("y ~ x + (1 | id)", trials()).fast()
+    fast.write(tmp_path)
+    model = cmdstanpy.CmdStanModel(exe_file=runtime.binary(fast.stan_code))
+    sampled = model.sample(tmp_path / "data.json", chains=2, seed=1, output_dir=tmp_path)
+    expected = fast.rendering.read(sampled.stan_variables())
+    np.testing.assert_allclose(fast.fit_from(sampled).parameters.unknowns, expected.unknowns)
 
 
 def test_arrays_of_the_readable_programs_variables_come_back_by_level():

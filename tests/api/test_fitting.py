@@ -7,6 +7,7 @@ from scipy import integrate, stats
 
 import sdtlang
 from sdtlang.api import diagnosis
+from sdtlang.api.chains import lengthened
 from sdtlang.optimize import Passes
 from tests.shared import EXAMPLES
 
@@ -86,6 +87,45 @@ def test_a_poor_run_is_repeated_once_and_says_so(monkeypatch, capsys):
     for table in (result.summary, result.sdt):
         with pytest.warns(sdtlang.SdtWarning, match="effective draws"):
             assert "run longer chains" in repr(table())
+
+
+@pytest.mark.filterwarnings("ignore::sdtlang.SdtWarning")
+def test_a_skewed_posterior_at_ceiling_equals_numerical_integration(monkeypatch):
+    monkeypatch.setattr(diagnosis, "SMALLEST_ESS", 10**6)
+    model = "yes | trials(n) ~ 0 + x\nprior(student_t(3, 0, 2), class = b)"
+    result = fit(model, COUNTS.assign(yes=[6, 12]))
+    assert result.sampling.repeated
+
+    grid = np.linspace(-2, 500, 200_000)
+    mass = (stats.t.pdf(grid, 3, 0, 2) * stats.norm.cdf(grid) ** 12).cumsum()
+    shares = np.array([0.025, 0.25, 0.5, 0.75, 0.975])
+    below = result.parameters.unknowns < np.interp(shares, mass / mass[-1], grid)
+    error = np.sqrt(shares * (1 - shares) / result.sampling.diagnosis.ess[0])
+    assert (np.abs(below.mean(axis=0) - shares) < 4 * error).all()
+
+
+@pytest.mark.filterwarnings("ignore::sdtlang.SdtWarning")
+def test_one_trial_a_level_gives_the_posterior_of_sampling_its_effects():
+    trials = pd.read_csv(DATA).head(150).reset_index(names="trial")
+    model = "say_old ~ old + (1 | trial)\nprior(gamma(20, 20), class = sd)"
+    quick, plain = (fit(model, trials, passes=Passes(marginalise=on)) for on in (True, False))
+    found, expected = quick.summary(effects=True), plain.summary(effects=True)
+    error = expected["sd"] * np.sqrt(1 / found["ess_bulk"] + 1 / expected["ess_bulk"])
+    assert ((found["mean"] - expected["mean"]).abs() < 4 * error).all()
+    np.testing.assert_allclose(found["sd"], expected["sd"], rtol=0.1)
+
+
+@pytest.mark.parametrize(
+    ("step", "expected"), [(0.6, 0.6), (0.4, 3.55 / 7), (0.3, 0.3), (0.2, 3.55 / 15)]
+)
+def test_the_step_is_lengthened_only_where_a_little_halves_the_work(step, expected):
+    assert lengthened(step) == expected
+
+
+def test_the_chains_share_the_step_size_that_is_reported(lies_fit):
+    sampling = lies_fit.sampling
+    np.testing.assert_allclose(sampling.stats["step_size"], sampling.settings.step_size, rtol=1e-5)
+    assert sampling.stats["tree_depth"].max() < sampling.settings.max_treedepth
 
 
 def test_the_users_own_settings_are_kept_however_poor():

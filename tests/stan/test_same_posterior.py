@@ -4,18 +4,21 @@ The Jacobian comes from finite differences of the map that reads the draws, so t
 Stan and NumPy agree on that map.
 """
 
-from dataclasses import fields
+from dataclasses import fields, replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import sdtlang
+from sdtlang.ir import predict
 from sdtlang.optimize import Passes, plan
+from sdtlang.optimize.rewhiten import rewhiten
 from sdtlang.stan import render_fast
 from sdtlang.stan.readable import Names
 from tests.runtime import density
-from tests.stan.structures import program
+from tests.stan.structures import program, trials
 
 full = pytest.mark.full
 
@@ -42,10 +45,14 @@ def readable_values(ir, parameters):
     return values, np.concatenate(free)
 
 
-def differences(name, passes):
+def log_jacobian(function, point):
+    steps = 1e-5 * np.eye(len(point))
+    return np.linalg.slogdet([(function(point + h) - function(point - h)) / 2e-5 for h in steps])[1]
+
+
+def differences(name, passes, change=lambda planned: planned):
     readable = program(name)
-    ir, planned = readable.ir, plan(readable.ir, passes)
-    fast = render_fast(planned)
+    ir, fast = readable.ir, render_fast(change(plan(readable.ir, passes)))
 
     def convert(point):
         x, z = np.split(point[None], [fast.sizes["x"]], axis=1)
@@ -58,12 +65,10 @@ def differences(name, passes):
     for point, fast_density in zip(
         points, density.log_density(fast.code, fast.data, points), strict=True
     ):
-        steps = 1e-5 * np.eye(len(point))
-        jacobian = [(convert(point + h)[1] - convert(point - h)[1]) / 2e-5 for h in steps]
         expected = density.log_density_at(
             readable.stan_code, readable.stan_data, convert(point)[0], False, optimise=False
         )
-        found.append(fast_density - expected - np.linalg.slogdet(jacobian)[1])
+        found.append(fast_density - expected - log_jacobian(lambda p: convert(p)[1], point))
     assert np.isfinite(found).all()
     return np.array(found)
 
@@ -81,6 +86,70 @@ def test_the_renderings_define_one_posterior(name):
 )
 def test_switching_off_a_pass_leaves_the_posterior(off):
     assert np.ptp(differences("glmm", Passes(**{off: False}))) < 1e-7
+
+
+def test_whitening_again_from_draws_leaves_the_posterior():
+    def again(planned):
+        random = np.random.default_rng(1)
+        x, z = (random.normal(size=(500, size)) for size in planned.whitening.sizes)
+        better = rewhiten(planned, np.expm1(x / 2) * np.resize([1, -1], x.shape[1]), z)
+        assert better.whitening.tails[:, 1:].any(axis=0).all()
+        return better
+
+    assert np.ptp(differences("glmm", Passes(), again)) < 1e-7
+
+
+@pytest.mark.parametrize(
+    "model",
+    [
+        """
+        y ~ x + age + mo(dose) + site + offset(age / 100) + (x | id) + (1 | trial)
+        prior(normal(0, 2), coef = x, lb = 0)
+        prior(logistic(0, 1), coef = siteb, ub = 3)
+        prior(constant(0.01), coef = age)
+        prior(uniform(0, 3), class = sd, group = id, coef = x)
+        """,
+        """
+        y ~ 1 - Phi(c - dprime * x + 0.3)
+        c ~ 1 + (1 | id)
+        dprime ~ 1 + (1 | trial)
+        x = 1.5 * x - 0.75
+        prior(uniform(0.5, 2), class = sd, nlpar = dprime)
+        """,
+        pytest.param("rating ~ x + (1 | trial) + (1 | id)\nfamily(cumulative(probit))", marks=full),
+    ],
+)
+def test_integrating_out_one_trial_a_level_agrees_with_quadrature(model):
+    frame = trials().iloc[350:]
+    ir = sdtlang.compile(model, frame.assign(trial=frame.index)).ir
+    planned = plan(ir, Passes())
+    fast, lone = render_fast(planned), planned.marginal.block
+    nodes, weights = np.polynomial.hermite_e.hermegauss(200)
+
+    def rest(point):
+        x, z = np.split(point[None], [fast.sizes["x"]], axis=1)
+        return planned.whitening.apply(x, z)
+
+    def expected(point):
+        parameters = rest(point).take(np.zeros(len(nodes), int))
+        sd = parameters.unknowns[0, ir.blocks[lone].effects[0].sd]
+        effects = list(parameters.effects)
+        effects.insert(lone, np.tile(sd * nodes[:, None, None], (1, len(frame), 1)))
+        chances = predict(
+            ir, ir.rows, replace(parameters, effects=effects), ir.likelihood.probabilities
+        )
+        total = np.log((ir.rows.counts.T * (weights @ chances)).sum(axis=0)).sum()
+        values, names = readable_values(planned.ir, rest(point))[0], Names.of(planned.ir)
+        for unknown, name in zip(ir.unknowns, names.sampled, strict=True):
+            total += np.log(unknown.prior.density(values[name])) if unknown.prior else 0
+        for own in names.blocks:
+            total += stats.norm.logpdf(values[own.standard]).sum()
+            total += sum(2 * np.log(values[root][1, 1]) for root in own.roots)  # LKJ(2), of two
+        return total + log_jacobian(lambda p: readable_values(planned.ir, rest(p))[1], point)
+
+    points = np.random.default_rng(1).normal(0, 0.5, (4, sum(fast.sizes.values())))
+    found = density.log_density(fast.code, fast.data, points)
+    assert np.ptp(found - [expected(point) for point in points]) < 1e-6
 
 
 def test_the_structures_need_several_bins():
