@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from sdtlang.arrays import Floats
+from sdtlang.cores import one_thread_each
 from sdtlang.optimize.coordinates import Map
 from sdtlang.optimize.covariances import Covariances, Evidence
 from sdtlang.optimize.effects import EffectSystem
@@ -44,17 +44,12 @@ def run_pilot(scoring: Scoring) -> Pilot:
 
 @contextmanager
 def rough_arithmetic() -> Iterator[None]:
-    # Threads only slow matrices this small, and would make the rounding depend on their number.
-    with np.errstate(all="ignore"), _thread_pools().limit(limits=1):
+    """Overflow passes in silence, and a singular matrix raises `PilotFailed`."""
+    with np.errstate(all="ignore"), one_thread_each():
         try:
             yield
         except np.linalg.LinAlgError as error:
             raise PilotFailed from error
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
 
 
 def _iterate(scoring: Scoring) -> Pilot:

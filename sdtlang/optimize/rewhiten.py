@@ -108,7 +108,7 @@ def _candidates(
     some = slice(None, None, max(1, len(points) // _SCORED_DRAWS))
     terms = np.hstack([scoring.population(population[some])[0], effects[some]])
     first, rest = scoring.information(terms[0])[1], (scoring.information(t)[1] for t in terms[1:])
-    information = sparse.csr_array(sum(rest, first) / len(terms))
+    information: sparse.csr_array = sum(rest, first) * (1 / len(terms))
 
     steps = 1e-4 * scoring.scales
     chain = differences(scoring.population(stencil(centre, steps))[0], steps)[0]

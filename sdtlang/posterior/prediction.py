@@ -1,7 +1,8 @@
 """Predicted response probabilities, simulated responses, and how they compare with the data."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -30,6 +31,8 @@ from sdtlang.posterior.tables import (
 )
 from sdtlang.posterior.variables import Axis, Variables
 
+T = TypeVar("T")
+
 _FEWER_DRAWS = "ask for fewer `draws`"
 
 
@@ -56,11 +59,13 @@ def predict(
     expressions = ir.likelihood.probabilities[shown]
     keep = len(kind) * len(expressions) * len(parameters) <= MAX_VALUES
     kept = np.empty((len(rows) * keep, len(expressions), len(parameters)))
-    summaries = []
-    for part, values in by_rows(ir, rows, parameters, expressions):
-        summaries.append(describe(values.reshape(-1, len(parameters)), level, interval))
+
+    def summarise(part: slice, values: Floats) -> dict[str, Floats]:
         if keep:
             kept[part] = values
+        return describe(values.reshape(-1, len(parameters)), level, interval)
+
+    summaries = list(by_rows(ir, rows, parameters, expressions, summarise))
     places = (kind[:, None] * len(expressions) + np.arange(len(expressions))).ravel()
     numbers = {name: np.concatenate([s[name] for s in summaries])[places] for name in summaries[0]}
     notes = [*wanted.notes, *interval_notes(level, interval), *posterior.cautions]
@@ -93,23 +98,34 @@ def simulate_counts(
     ir: IR, rows: Rows, parameters: Parameters, trials: Floats, rng: np.random.Generator
 ) -> Indices:
     """Draw × row × category: how many of each row's trials get each response."""
-    parts = [counts for _, counts in _simulated(ir, rows, parameters, trials, rng)]
-    return np.concatenate(parts).transpose(1, 0, 2)
+    parts = _simulated(ir, rows, parameters, trials, rng, lambda _, counts: counts)
+    return np.concatenate(list(parts)).transpose(1, 0, 2)
 
 
 def _simulated(
-    ir: IR, rows: Rows, parameters: Parameters, trials: Floats, rng: np.random.Generator
-) -> Iterator[tuple[slice, Indices]]:
-    """Each part of the rows, with its counts as row × draw × category."""
+    ir: IR,
+    rows: Rows,
+    parameters: Parameters,
+    trials: Floats,
+    rng: np.random.Generator,
+    work: Callable[[slice, Indices], T],
+) -> Iterator[T]:
+    """What `work` makes of each part of the rows, given its counts as row × draw × category."""
     if (trials != np.round(trials)).any():
         raise Error("responses cannot be simulated for weights that are not whole numbers")
-    for part, chances in by_rows(ir, rows, parameters, ir.likelihood.probabilities):
+    # The parts run in any order, so each after the first has random numbers of its own.
+    seed = int(rng.spawn(1)[0].integers(2**63))
+
+    def simulate(part: slice, chances: Floats) -> T:
         if not (chances >= -1e-12).all():
             hint = "bound its parameters with priors, or wrap them in inv_logit()"
             raise Error("in some draws the formula does not give a probability", hint=hint)
         chances = np.maximum(chances, 0)
         chances /= chances.sum(axis=1, keepdims=True)
-        yield part, rng.multinomial(trials[part, None].astype(np.intp), chances.mT)
+        own = np.random.default_rng([seed, part.start]) if part.start else rng
+        return work(part, own.multinomial(trials[part, None].astype(np.intp), chances.mT))
+
+    return by_rows(ir, rows, parameters, ir.likelihood.probabilities, simulate)
 
 
 def _source(
@@ -205,9 +221,13 @@ def _tallies(
     # Weights need not be whole: simulate the next whole number of trials, and scale them back.
     whole = np.ceil(trials - 1e-9)
     scales = (trials / np.maximum(whole, 1))[:, None, None]
-    for part, values in _simulated(ir, rows, parameters, whole, rng):
+
+    def tally(part: slice, values: Indices) -> tuple[Indices, Floats]:
         cells, starts = np.unique(cell[part], return_index=True)
-        simulated[cells] += np.add.reduceat(values * scales[part], starts)
+        return cells, np.add.reduceat(values * scales[part], starts)
+
+    for cells, totals in _simulated(ir, rows, parameters, whole, rng, tally):
+        simulated[cells] += totals
     return observed, simulated
 
 

@@ -72,14 +72,18 @@ def _pointwise(posterior: Posterior) -> _Pointwise:
     results = np.full((3, *rows.counts.shape), np.nan)
     for response, expression in enumerate(ir.likelihood.log_probabilities):
         seen = np.flatnonzero(rows.counts[:, response])
-        for part, values in by_rows(ir, rows.take(seen), parameters, [expression]):
-            results[:, seen[part], response] = leave_one_out(values[:, 0])
+        parts = by_rows(ir, rows.take(seen), parameters, [expression], _left_out)
+        results[:, seen, response] = np.hstack([np.empty((3, 0)), *parts])
     row, category = np.nonzero(ir.rows.counts)
     elpd, fitted, k = results[:, kind[row], category]
     limit = min(1 - 1 / np.log10(len(parameters)), 0.7)
     trials = ir.rows.counts[row, category]
     _REMEMBERED[posterior] = _Pointwise(row, category, trials, elpd, fitted - elpd, k, limit)
     return _REMEMBERED[posterior]
+
+
+def _left_out(_: slice, log_likelihood: Floats) -> Floats:
+    return np.array(leave_one_out(log_likelihood[:, 0]))
 
 
 def loo(posterior: Posterior, *, pointwise: bool = False) -> Table:

@@ -3,7 +3,7 @@
 from sdtlang.runtime.build import binary, stanc
 from sdtlang.runtime.cache import cache_directory
 from sdtlang.runtime.sampling import Run, sample
-from sdtlang.runtime.settings import Metric, Settings, usable_cores
+from sdtlang.runtime.settings import Metric, Settings
 
 __all__ = [
     "Metric",
@@ -13,5 +13,4 @@ __all__ = [
     "cache_directory",
     "sample",
     "stanc",
-    "usable_cores",
 ]

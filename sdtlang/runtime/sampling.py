@@ -14,13 +14,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sdtlang.arrays import Floats
+from sdtlang.cores import usable_cores
 from sdtlang.files import disk_full
 from sdtlang.runtime.build import find_or_build
 from sdtlang.runtime.exchange import Output, Values, write_values
 from sdtlang.runtime.failures import failure
 from sdtlang.runtime.processes import TEMPORARY_HINT, workspace
 from sdtlang.runtime.progress import announce_build, is_watched, progress_bar
-from sdtlang.runtime.settings import Settings, usable_cores
+from sdtlang.runtime.settings import Settings
 from sdtlang.runtime.toolchain import toolchain
 
 _STATS: dict[str, tuple[str, type]] = {

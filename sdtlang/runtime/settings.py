@@ -1,8 +1,6 @@
 """The sampler's settings."""
 
 import math
-import os
-import sys
 from dataclasses import dataclass
 from numbers import Real
 from typing import Literal, TypeAlias, get_args
@@ -45,10 +43,3 @@ class Settings:
             if not (isinstance(value, Real) and floor < float(value) < limit):
                 raise Error(f"`{name}` must be a number {words}, not {value!r}")
         check_choice("metric", self.metric, get_args(Metric))
-
-
-def usable_cores() -> int:
-    """The cores that this process may run on, which on a cluster are fewer than the machine's."""
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

@@ -11,9 +11,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from types import ModuleType
 
+from sdtlang.cores import usable_cores
 from sdtlang.errors import Error, quote_all
 from sdtlang.options import check_count
-from sdtlang.runtime import usable_cores
 
 
 @dataclass(frozen=True)
