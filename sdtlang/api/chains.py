@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from statistics import geometric_mean
 
 from sdtlang import runtime
-from sdtlang.api.diagnosis import SMALLEST_ESS, Diagnosis
 from sdtlang.optimize import Plan
 from sdtlang.optimize.starts import starting_points
 from sdtlang.runtime import Run, Settings
@@ -41,10 +40,9 @@ class Chains:
             return self._adapted(settings)
         return self._with_one_step_size(settings, lengthen="adapt_delta" not in chosen)
 
-    def careful(self, asked: Settings, first: Diagnosis, rewhitened: bool) -> tuple[Settings, Run]:
+    def careful(self, asked: Settings, rewhitened: bool) -> tuple[Settings, Run]:
         """There is only one more try, so it errs on the side of too much."""
-        draws = 4000 if first.ess[0] < SMALLEST_ESS / 2 and not rewhitened else 2000
-        settings = replace(asked, draws=draws, adapt_delta=0.98 if first.divergences else 0.95)
+        settings = replace(asked, draws=2 * asked.draws, adapt_delta=0.99)
         if not rewhitened:
             return self._adapted(settings)
         settings = replace(settings, warmup=_CAREFUL_WARMUP, step_size=self._normal_step)

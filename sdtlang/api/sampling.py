@@ -97,7 +97,7 @@ def draw(design: Design, request: Request, progress: bool) -> tuple[Parameters, 
     better = rewhiten(planned, **run.pooled) if planned.warm else None
     chains = Chains(better, render_fast(better), progress) if better else chains
     spent = first.cpu_seconds + process_time() - started
-    settings, run = chains.careful(asked, first.diagnosis, rewhitened=better is not None)
+    settings, run = chains.careful(asked, rewhitened=better is not None)
     parameters, second = _read(ir, chains, request, settings, run, spent)
     return (
         parameters,
