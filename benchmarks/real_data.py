@@ -28,6 +28,7 @@ def run(name: str, case: Case, folder: Path, options: argparse.Namespace) -> Non
         rhat=diagnosis.rhat[0],
         divergences=diagnosis.divergences,
         ess=diagnosis.ess[0],
+        draws=len(fit.parameters),
         repeated=fit.sampling.repeated is not None,
         largest_misfit=float((rates["observed"] - rates["mean"]).abs().max()),
     )

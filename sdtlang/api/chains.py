@@ -4,6 +4,8 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from statistics import geometric_mean
 
+import numpy as np
+
 from sdtlang import runtime
 from sdtlang.optimize import Plan
 from sdtlang.optimize.starts import starting_points
@@ -40,6 +42,16 @@ class Chains:
             return self._adapted(settings)
         return self._with_one_step_size(settings, lengthen="adapt_delta" not in chosen)
 
+    def doubled(self, settings: Settings, run: Run) -> tuple[Settings, Run]:
+        """A run at one step size, with as many draws again."""
+        more = self._continued(settings, run, stage=2)
+        variables, stats = (
+            {name: np.concatenate([early[name], late[name]], axis=1) for name in early}
+            for early, late in ((run.variables, more.variables), (run.stats, more.stats))
+        )
+        longer = replace(settings, draws=2 * settings.draws)
+        return longer, replace(more, variables=variables, stats=stats)
+
     def careful(self, asked: Settings, rewhitened: bool) -> tuple[Settings, Run]:
         """There is only one more try, so it errs on the side of too much."""
         settings = replace(asked, draws=2 * asked.draws, adapt_delta=0.99)
@@ -67,15 +79,16 @@ class Chains:
         if lengthen and step > _NEARLY_NORMAL * self._normal_step:
             step = lengthened(step)
         settings = replace(settings, step_size=step)
+        return settings, self._continued(settings, warm, stage=1)
+
+    def _continued(self, settings: Settings, run: Run, stage: int) -> Run:
+        """The draws that follow a run's, with the cost of both."""
         ends = [
-            {name: x[chain, 0] for name, x in warm.variables.items()}
-            for chain in range(settings.chains)
+            {n: x[chain, -1] for n, x in run.variables.items()} for chain in range(settings.chains)
         ]
-        # Another seed, or the chains would use their warm-up's random numbers again.
-        run = self._sample(replace(settings, warmup=0, seed=settings.seed ^ 2**31), ends)
-        return settings, replace(
-            run, cpu_seconds=warm.cpu_seconds + run.cpu_seconds, built=warm.built
-        )
+        # Each stage has its own seed, or the chains would use the same random numbers again.
+        more = self._sample(replace(settings, warmup=0, seed=settings.seed ^ (stage << 30)), ends)
+        return replace(more, cpu_seconds=run.cpu_seconds + more.cpu_seconds, built=run.built)
 
     def _sample(self, settings: Settings, starts: Sequence[Values]) -> Run:
         code, data, names = self.rendering.code, self.rendering.data, list(self.rendering.sizes)

@@ -27,6 +27,12 @@ class Diagnosis:
     def ess(self) -> tuple[float, str]:
         return min(self.ess_bulk, self.ess_tail)
 
+    @property
+    def is_nearly_enough(self) -> bool:
+        """Whether chains twice as long, and otherwise the same, would probably do."""
+        is_close = self.rhat[0] - 1 < 2 * (LARGEST_RHAT - 1) and 2 * self.ess[0] > SMALLEST_ESS
+        return is_close and not self.divergences
+
     def cautions(self, settings: Settings) -> list[Note]:
         """Each hint builds on the settings that ran."""
         draws, adapt_delta = max(2000, 2 * settings.draws), max(0.95, settings.adapt_delta)

@@ -37,8 +37,9 @@ def fit(
     """Fit a model, given as a path, text or `Model`, to a DataFrame or data file.
 
     Sampler settings override the model's `sampler(...)`. With none but `seed`, a run that cannot
-    be trusted is repeated once with more care. `file` saves the fit, or reuses the one saved there
-    if nothing has changed and `refit` is off. `approximate` skips the sampler, for a first look.
+    be trusted is made longer, or repeated once with more care. `file` saves the fit, or reuses the
+    one saved there if nothing has changed and `refit` is off. `approximate` skips the sampler, for
+    a first look.
     """
     design, notes = checked_design(model, data)
     chosen = {

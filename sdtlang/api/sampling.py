@@ -1,4 +1,4 @@
-"""From a design to draws: a first run, and a second, careful one where that is needed."""
+"""From a design to draws: a first run, lengthened or repeated with care where that is needed."""
 
 import secrets
 from collections.abc import Mapping
@@ -90,7 +90,11 @@ def draw(design: Design, request: Request, progress: bool) -> tuple[Parameters, 
     preparation = process_time() - started
     settings, run = chains.first(asked, request.settings.keys())
     parameters, first = _read(ir, chains, request, settings, run, preparation)
-    if not first.cautions or request.settings.keys() - {"seed"}:
+    is_ours = not request.settings.keys() - {"seed"}
+    if is_ours and first.cautions and first.diagnosis.is_nearly_enough and planned.warm:
+        settings, run = chains.doubled(settings, run)
+        parameters, first = _read(ir, chains, request, settings, run, preparation)
+    if not (is_ours and first.cautions):
         return parameters, asked.chains, first
 
     started = process_time()

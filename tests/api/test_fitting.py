@@ -89,6 +89,17 @@ def test_a_poor_run_is_repeated_once_and_says_so(monkeypatch, capsys):
             assert "run longer chains" in repr(table())
 
 
+def test_a_run_that_is_only_a_little_short_goes_on(monkeypatch):
+    model = "say_old ~ old + (old | person)"
+    short = fit(model)
+    monkeypatch.setattr(diagnosis, "SMALLEST_ESS", short.sampling.diagnosis.ess[0] + 1)
+    longer = fit(model)
+    assert (longer.sampling.settings.draws, longer.sampling.repeated) == (2000, None)
+    early, late = np.split(longer.parameters.unknowns.reshape(4, 2000, -1), 2, axis=1)
+    np.testing.assert_allclose(early.reshape(4000, -1), short.parameters.unknowns)
+    assert abs(np.corrcoef(early[..., 0].ravel(), late[..., 0].ravel())[0, 1]) < 0.1
+
+
 @pytest.mark.filterwarnings("ignore::sdtlang.SdtWarning")
 def test_a_skewed_posterior_at_ceiling_equals_numerical_integration(monkeypatch):
     monkeypatch.setattr(diagnosis, "SMALLEST_ESS", 10**6)
