@@ -30,9 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     # An exception, unlike the default, lets a half-written file be removed.
     previous = signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))
     try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", SdtWarning)  # commands print these with their tables
-            return options.run(options) or 0
+        return _run(options)
     except Error as error:
         print(error, file=sys.stderr)
         return 2
@@ -44,3 +42,15 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 141
     finally:
         signal.signal(signal.SIGTERM, previous)
+
+
+def _run(options: argparse.Namespace) -> int:
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", SdtWarning)  # commands print these with their tables
+            return options.run(options) or 0
+    except RuntimeError as error:
+        # Python 3.11 wraps a signal's exception that comes while an import is making a class.
+        if isinstance(error.__cause__, KeyboardInterrupt | SystemExit):
+            raise error.__cause__ from None
+        raise

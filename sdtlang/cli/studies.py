@@ -132,7 +132,7 @@ def _model_or_fit(path: str) -> object:
 
 
 def _simulate(options: argparse.Namespace) -> None:
-    from sdtlang.files import save_texts
+    from sdtlang.files import check_writable, save_texts
     from sdtlang.studies import simulate
 
     trials = simulate(**_keywords(options))
@@ -141,6 +141,7 @@ def _simulate(options: argparse.Namespace) -> None:
         return
     with redirect_stdout(io.StringIO()) as text:
         print_table(trials, "csv")
+    check_writable(options.output)
     save_texts({Path(options.output): text.getvalue()}, options.force)
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 import psutil
 import pytest
 
+from sdtlang import api
 from sdtlang.cli import main
 from tests.shared import EXAMPLES
 
@@ -123,3 +124,12 @@ def test_stopping_a_fit_leaves_the_earlier_one_and_no_process(stop, status, tmp_
     assert not psutil.wait_procs(chains, timeout=10)[1]
     assert path.read_bytes() == before
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_an_interrupt_while_a_class_is_made_is_still_an_interrupt(monkeypatch):
+    class Interrupted:
+        def __set_name__(self, *_):
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(api, "fit", lambda *_, **__: type("Made", (), {"field": Interrupted()}))
+    assert main(["fit", "model.sdt", "data.csv"]) == 130
