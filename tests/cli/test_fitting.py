@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import pandas as pd
 import psutil
@@ -117,7 +118,9 @@ def test_stopping_a_fit_leaves_the_earlier_one_and_no_process(stop, status, tmp_
         chains = []
         while not chains and process.poll() is None:
             time.sleep(0.1)
-            chains = [p for p in process.children(recursive=True) if p.name() != "python"]
+            with suppress(psutil.Error):
+                children = process.children(recursive=True)
+                chains = children * any("method=sample" in p.cmdline() for p in children)
         process.send_signal(stop)
         assert "Traceback" not in process.communicate()[1]
     assert process.returncode == status
