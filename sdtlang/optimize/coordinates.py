@@ -57,6 +57,10 @@ class Folded:
     sd: int
     loading: float
 
+    def noise(self, unknowns: Floats) -> Floats:
+        """The noise SD at each point, as a column."""
+        return np.hypot(1, self.loading * unknowns[:, [self.sd]])
+
 
 @dataclass(frozen=True, eq=False)
 class Coordinates:
@@ -123,10 +127,7 @@ class Coordinates:
         return sorted(range(len(self.maps)), key=lambda i: not self.folded or i != self.folded.sd)
 
     def noise(self, unknowns: Floats) -> Floats:
-        """The noise SD at each point, as a column."""
-        if self.folded is None:
-            return np.ones((len(unknowns), 1))
-        return np.hypot(1, self.folded.loading * unknowns[:, [self.folded.sd]])
+        return self.folded.noise(unknowns) if self.folded else np.ones((len(unknowns), 1))
 
     def unknowns(self, points: Floats, units: Floats) -> tuple[Floats, Floats]:
         """Public values, and each one's log prior with its Jacobian, both point × unknown.

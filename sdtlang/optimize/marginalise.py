@@ -14,7 +14,7 @@ from scipy.special import log_ndtr, ndtri_exp
 
 from sdtlang.arrays import Floats
 from sdtlang.expr import ZERO, Apply, affine, covariate, evaluate, nodes, predictor
-from sdtlang.ir import IR, Parameters, Rows, predict
+from sdtlang.ir import IR, Parameters, predict
 from sdtlang.optimize.coordinates import Folded
 
 T = TypeVar("T")
@@ -29,7 +29,7 @@ class Marginal:
     @cached_property
     def ir(self) -> IR:
         """Without the block. Its SD stays among the unknowns."""
-        rows: Rows = replace(self.whole.rows, blocks=self._without(self.whole.rows.blocks))
+        rows = replace(self.whole.rows, blocks=self._without(self.whole.rows.blocks))
         return replace(self.whole, blocks=self._without(self.whole.blocks), rows=rows)
 
     @property
@@ -40,7 +40,7 @@ class Marginal:
         """With the block's effects, drawn given the rest. Equal draws get equal effects."""
         random = np.random.default_rng(crc32(parameters.unknowns.tobytes()))
         sd = parameters.unknowns[:, [self.folded.sd]]
-        noise = np.hypot(1, self.folded.loading * sd)
+        noise = self.folded.noise(parameters.unknowns)
         low, high = self._bounds(parameters)
         total = noise * _truncated_normal(low / noise, high / noise, random)
 

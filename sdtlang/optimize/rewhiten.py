@@ -85,9 +85,8 @@ def _with_bins(
         misfits, measured = np.zeros(len(sizes)), []
         for frame in replace(new, bins=bins).frames(points):
             b = frame.bin
-            spread = (standard[b.block][:, b.levels] @ np.linalg.inv(frame.unmix) - frame.mean).std(
-                0
-            )
+            residuals = standard[b.block][:, b.levels] @ np.linalg.inv(frame.unmix) - frame.mean
+            spread = residuals.std(axis=0)
             misfits[b.block] += np.log(spread).sum()
             misfits[b.block] += len(b.levels) * np.linalg.slogdet(frame.unmix)[1].mean()
             measured.append(replace(b, spread=spread))
